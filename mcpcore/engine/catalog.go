@@ -54,6 +54,8 @@ type Catalog struct {
 	Unreadable []Unreadable
 	// NoParts says that the database has no [Table.Parts] at all, so that no deeper read need look for them.
 	NoParts bool
+	// Unread names, in words such as "indexes", the parts of the catalog that this server or account could not give.
+	Unread []string
 }
 
 // Unreadable is a table that is listed but cannot be described.
@@ -84,13 +86,20 @@ type Table struct {
 	Indexes  []Index
 	Checks   []Check
 	Triggers []Trigger
+	// Rules rewrite the statements that change the table. The Timing of one that adds to a statement is "AFTER".
+	Rules []Trigger
 	// Definition is a view's query, if the account may see it.
 	Definition string
 	// Parts are the other names under which SQL reaches this table's rows: partitions and shadow tables,
 	// which are not listed themselves, and synonyms and tables related by inheritance.
 	Parts []Name
+	// Children are the tables whose rows are this table's too, at any depth: its partitions, the tables that
+	// inherit from it, and those that it merges. [Scope.Table] selects each of them, even one that is not listed.
+	Children []Name
 	// NoRollback marks a table whose changes a rollback does not undo.
 	NoRollback bool
+	// Denied marks a table of which the account may read no column.
+	Denied bool
 }
 
 // Column is a column, in the table's order.
@@ -109,6 +118,8 @@ type Column struct {
 	Comment    string
 	// Values are an enum's labels, in order.
 	Values []string
+	// Denied marks a column that the account may not read.
+	Denied bool
 }
 
 // Index is an index. A primary key is always reported as one.
@@ -125,6 +136,8 @@ type Index struct {
 	// Options is whatever else sets the index apart from a plain one on Columns, in the database's words:
 	// a descending column, a prefix, a collation, an operator class or included columns.
 	Options string
+	// Invalid marks an index that queries cannot use, as after a build that failed.
+	Invalid bool
 }
 
 // ForeignKey is a reference from the columns of one table to those of another, pair by pair.
@@ -148,6 +161,20 @@ type Trigger struct {
 	Timing string
 	Events []string
 	// Body is the code that runs, or empty if the account may not see it.
+	Body string
+}
+
+// A RoutineReader is a [Conn] that can show the code of user-defined routines, so that a write can be followed through them.
+type RoutineReader interface {
+	// Routines returns the functions and procedures, in any schema and in one round trip, that have one of these
+	// names in any case. It leaves out those that are built in.
+	Routines(ctx context.Context, names []string) ([]Routine, error)
+}
+
+// Routine is a user-defined function or procedure.
+type Routine struct {
+	Name Name
+	// Body is its code. It is empty if the account may not see it, or if it is not in a language that embeds SQL.
 	Body string
 }
 

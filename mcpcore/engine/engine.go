@@ -53,6 +53,12 @@ type Connector interface {
 	Close() error
 }
 
+// A ModeLimiter is a [Connector] whose connection string can restrict access, as a read-only option does.
+type ModeLimiter interface {
+	// MaxMode returns the most that the string allows, which is [Full] if it restricts nothing. It does no I/O.
+	MaxMode() Mode
+}
+
 // A Conn is one database session, used by one goroutine at a time.
 //
 // When a method's context ends, the work stops on the server within a second and the method

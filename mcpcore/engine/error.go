@@ -43,6 +43,8 @@ type Error struct {
 	Cause                  Cause
 	// Subject is the table, column or enum type that Cause is about, as the database printed it, unquoted.
 	Subject string
+	// Started marks a [CodeConnectionFailed] that came after the statement had begun to run. The core never repeats such a one.
+	Started bool
 	// Err is the underlying error, if any.
 	Err error
 }

@@ -24,6 +24,9 @@ type Statement struct {
 	Verb string
 	// Params are bound by position, never pasted into SQL.
 	Params []Value
+	// ParamTypes, unless nil, has for each of Params the type that its marker meets, spelt as [Column.Type] is.
+	// An entry is empty where that is not known. The core fills it only if [Dialect.NeedsType] asks for it.
+	ParamTypes []string
 	// MaxRows, unless zero, is the most rows that the sink will take. An engine may use it to stop
 	// the server early, but never by rewriting SQL, and never so that a write does less.
 	MaxRows int
@@ -36,7 +39,17 @@ type Statement struct {
 	// Vet, unless nil, makes the engine refuse the statement, without running it, if it reaches
 	// a user-defined routine that could get past the engine's guard or beyond the statement's Kind.
 	Vet *Vet
+	// Notify, unless nil, is given each notice and warning that the database sends about the statement.
+	Notify func(text string)
+	// NextSink, unless nil, returns the sink for each result set after the first. Without it those are dropped.
+	NextSink func() Sink
 }
+
+// Two entries of [Statement.ParamTypes] for a marker that meets an expression or a literal, which has no declared type.
+const (
+	NumberType = "numeric"
+	TextType   = "text"
+)
 
 // Vet lists what a statement mentions. Names are unquoted and folded as the dialect folds them.
 type Vet struct {
