@@ -32,7 +32,7 @@ type conn struct {
 	probed  bool
 	// settingsSQL caches the statement that [conn.setConfig] sends.
 	settingsSQL string
-	standing    standing
+	kept        keptSettings
 	// administered says that the transaction in hand has run a statement of [engine.KindAdmin].
 	administered bool
 }

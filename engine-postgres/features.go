@@ -104,7 +104,7 @@ func (c *conn) probeGuards(ctx context.Context) error {
 // adapt is called outside a transaction, after a step of the engine's own has failed.
 // It reports whether the steps would now be different, so that trying again makes sense.
 func (c *conn) adapt(ctx context.Context, err error) bool {
-	c.standing = standing{}
+	c.kept = keptSettings{}
 	if wire.Refused(err, "26000") { // a function ran DEALLOCATE
 		c.wire.ForgetPrepared()
 		return true

@@ -60,8 +60,8 @@ func (c *conn) guarded(ctx context.Context, stmt *engine.Statement, work ...wire
 func (c *conn) tryGuarded(ctx context.Context, stmt *engine.Statement, check *vet.Check, work []wire.Step) (bool, error) {
 	steps := append(make([]wire.Step, 0, 8), c.beginRead())
 	var afterwards []wire.Step
-	if list := c.wanted(stmt); !c.standing.covers(list) {
-		steps, afterwards = c.appendSettings(steps, list), c.makeStanding(list)
+	if list := c.wanted(stmt); !c.kept.covers(list) {
+		steps, afterwards = c.appendSettings(steps, list), c.keepSettings(list)
 	}
 	steps = c.appendSearchPath(steps, true)
 	if check != nil {

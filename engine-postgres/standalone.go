@@ -24,7 +24,7 @@ func (c *conn) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink
 		_ = c.rollBack(ctx)
 		return engine.Result{}, c.failure(ctx, err)
 	}
-	c.standing = standing{}
+	c.kept = keptSettings{}
 	w := write{conn: c, stmt: &stmt}
 	step.Tag, step.Failure, step.Sync = &w.tag, &w.failure, true
 	steps, resets := c.sessionSettings(&stmt)

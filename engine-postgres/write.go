@@ -34,7 +34,7 @@ func (c *conn) Begin(ctx context.Context) (engine.Tx, error) {
 			return nil, c.failure(ctx, err)
 		}
 	}
-	c.standing = standing{}
+	c.kept = keptSettings{}
 	t := &tx{conn: c}
 	if err := t.begin(ctx); err != nil {
 		return nil, c.failure(ctx, err)

@@ -7,12 +7,12 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 )
 
-// reach says how far an action goes. Reaches combine as bits.
-type reach uint8
+// A risk says how far an action goes. Risks combine as bits.
+type risk uint8
 
 const (
 	// writes is what only a write may do.
-	writes reach = 1 << iota
+	writes risk = 1 << iota
 	// defines may change the schema.
 	defines
 	// escapes gets past a read-only transaction, given the rights.
@@ -23,8 +23,8 @@ const (
 
 // A hazard is something that code does.
 type hazard struct {
-	reach reach
-	what  string
+	risk risk
+	what string
 	// builtin is the routine that does it, if any.
 	builtin string
 }
@@ -49,8 +49,8 @@ const (
 	procedural
 )
 
-func (c *code) note(r reach, what string) {
-	c.hazards = append(c.hazards, hazard{reach: r, what: what})
+func (c *code) note(r risk, what string) {
+	c.hazards = append(c.hazards, hazard{risk: r, what: what})
 }
 
 // read adds what source mentions and does.
@@ -101,8 +101,8 @@ func (r *reader) name(i int) {
 		r.call(i, engine.Name{Name: name})
 	}
 	if r.syntax >= plainSQL && !dotted && r.tokens[i].kind == word && !r.at(i-1).is(word, "as") {
-		if reach := r.statement(i); reach != 0 {
-			r.note(reach, "runs "+strings.ToUpper(name))
+		if risk := r.statement(i); risk != 0 {
+			r.note(risk, "runs "+strings.ToUpper(name))
 		}
 	}
 }
@@ -121,8 +121,8 @@ func (r *reader) call(i int, routine engine.Name) {
 	if r.syntax == submitted {
 		return
 	}
-	if reach := builtinReach(r.session.Dialect, routine.Name, parenthesis); reach != 0 {
-		r.hazards = append(r.hazards, hazard{reach: reach, what: "calls " + routine.Name, builtin: routine.Name})
+	if risk := builtinRisk(r.session.Dialect, routine.Name, parenthesis); risk != 0 {
+		r.hazards = append(r.hazards, hazard{risk: risk, what: "calls " + routine.Name, builtin: routine.Name})
 	}
 }
 
@@ -142,11 +142,11 @@ func (r *reader) queryArguments(i int, routine string) {
 }
 
 func (r *reader) noteQueryText(routine string) {
-	r.hazards = append(r.hazards, hazard{reach: escapes, what: "gives " + routine + " a query that is not a plain string", builtin: routine})
+	r.hazards = append(r.hazards, hazard{risk: escapes, what: "gives " + routine + " a query that is not a plain string", builtin: routine})
 }
 
-// statement returns the reach of the statement that begins with the word at i, if one does.
-func (r *reader) statement(i int) reach {
+// statement returns the risk of the statement that begins with the word at i, if one does.
+func (r *reader) statement(i int) risk {
 	before, after := r.at(i-1), r.at(i+1)
 	// These may come in the middle of a statement.
 	switch r.tokens[i].text {
@@ -174,7 +174,7 @@ func (r *reader) statement(i int) reach {
 	if !r.mayStartStatement(i) {
 		return 0
 	}
-	return statementReach(r.tokens[i].text, after)
+	return statementRisk(r.tokens[i].text, after)
 }
 
 // mayStartStatement errs towards yes, but tells a statement from a variable or a column of the same name.
@@ -200,11 +200,11 @@ func (r *reader) mayStartStatement(i int) bool {
 	return after.kind != word || !slices.Contains([]string{"end", "else", "when", "in", "is", "and", "or"}, after.text)
 }
 
-func statementReach(verb string, next token) reach {
+func statementRisk(verb string, next token) risk {
 	// A declaration such as "comment text" looks like a statement, so the commonest names need their next word.
-	needs := func(reach reach, follows bool) reach {
+	needs := func(risk risk, follows bool) risk {
 		if follows {
-			return reach
+			return risk
 		}
 		return 0
 	}
@@ -234,11 +234,11 @@ func statementReach(verb string, next token) reach {
 	}
 }
 
-// builtinReach looks a routine up in the gate's own list.
-func builtinReach(dialect *engine.Dialect, name string, parenthesis bool) reach {
+// builtinRisk looks a routine up in the gate's own list.
+func builtinRisk(dialect *engine.Dialect, name string, parenthesis bool) risk {
 	for _, rule := range dialect.Grammar.Routines[strings.ToUpper(name)] {
-		if _, condition, _ := strings.Cut(rule.Match, " "); condition == "" || effectReach(rule.Effect) != 0 {
-			return effectReach(rule.Effect)
+		if _, condition, _ := strings.Cut(rule.Match, " "); condition == "" || effectRisk(rule.Effect) != 0 {
+			return effectRisk(rule.Effect)
 		}
 	}
 	// Without parentheses, a name that merely shares a prefix is far more likely a column.
@@ -247,13 +247,13 @@ func builtinReach(dialect *engine.Dialect, name string, parenthesis bool) reach 
 	}
 	for _, rule := range dialect.Grammar.Routines["*"] {
 		if prefix, _, _ := strings.Cut(rule.Match, "*"); strings.HasPrefix(name, prefix) {
-			return effectReach(rule.Effect)
+			return effectRisk(rule.Effect)
 		}
 	}
 	return 0
 }
 
-func effectReach(effect engine.Effect) reach {
+func effectRisk(effect engine.Effect) risk {
 	switch effect {
 	case engine.EffectRead, engine.EffectInspect:
 		return 0

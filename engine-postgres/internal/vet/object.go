@@ -93,8 +93,8 @@ type function struct {
 
 func (o *object) readFunction(f function, session Session) {
 	readable := f.language == "sql" || f.language == "plpgsql"
-	if reach, why := extensionHazard(f.extension, o.name.Name); why != "" {
-		o.code.note(reach, why)
+	if risk, why := extensionHazard(f.extension, o.name.Name); why != "" {
+		o.code.note(risk, why)
 		return
 	}
 	if f.extension == "tablefunc" && runsQueryText(o.name.Name) || wellKnown(f.extension) && (!readable || !f.volatile) {
@@ -127,7 +127,7 @@ func wellKnown(extension string) bool {
 	}, extension)
 }
 
-func extensionHazard(extension, name string) (reach, string) {
+func extensionHazard(extension, name string) (risk, string) {
 	switch {
 	case extension == "dblink":
 		return always, "works through another connection, which no guard covers"

@@ -120,7 +120,7 @@ func (w *walk) judge(c *code, at trail) {
 	for _, h := range c.hazards {
 		if h.builtin != "" && w.stmt.Vet.Allows(engine.Name{Schema: "pg_catalog", Name: h.builtin}) {
 			w.vouched = true
-		} else if w.refusal == nil && w.forbids(h.reach, at.rights) {
+		} else if w.refusal == nil && w.forbids(h.risk, at.rights) {
 			w.refusal = refusal(h, at)
 		}
 	}
@@ -128,7 +128,7 @@ func (w *walk) judge(c *code, at trail) {
 	w.follow(c, at)
 }
 
-func (w *walk) forbids(r reach, has rights) bool {
+func (w *walk) forbids(r risk, has rights) bool {
 	read := w.stmt.Kind == engine.KindRead
 	switch {
 	case r&always != 0, r&(escapes|defines) != 0 && has.privileged:
@@ -188,7 +188,7 @@ func refusal(h hazard, at trail) *engine.Error {
 	if slices.ContainsFunc(at.objects, func(o *object) bool { return o.switches }) {
 		why = "With the rights of the function's owner (SECURITY DEFINER) that could go beyond the permission mode"
 	}
-	if h.reach == writes {
+	if h.risk == writes {
 		why = "That is more than a read, or a write whose rows are counted, may do"
 	}
 	return engine.Errorf(engine.CodeRefused, "%s. %s; if it is safe, the operator can add %s to ALLOW_FUNCTIONS", message, why, vouch).

@@ -6,27 +6,27 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/wire"
 )
 
-// standing is the settings that hold for the whole session, and that a read therefore need not send.
+// keptSettings is the settings that hold for the whole session, and that a read therefore need not send.
 // A read cannot change them, since its rollback undoes any SET. A write can, so it clears this.
-type standing struct {
+type keptSettings struct {
 	list []setting
 	// tag and failure tell whether the step that made them succeeded.
 	tag     string
 	failure error
 }
 
-func (s *standing) covers(list []setting) bool {
+func (s *keptSettings) covers(list []setting) bool {
 	return s.tag != "" && s.failure == nil && slices.Equal(s.list, list)
 }
 
-// makeStanding returns the steps that keep list in force for later reads. They must follow the transaction's end.
+// keepSettings returns the steps that keep list in force for later reads. They must follow the transaction's end.
 // Behind a pooler there are none, since the next transaction may get another session, and another client this one.
-func (c *conn) makeStanding(list []setting) []wire.Step {
+func (c *conn) keepSettings(list []setting) []wire.Step {
 	if !c.wire.Reuses() || len(list) == 0 || !c.has(guardSetConfig) {
 		return nil
 	}
-	c.standing = standing{list: list}
+	c.kept = keptSettings{list: list}
 	step := c.setConfig(list, false)
-	step.Tag, step.Failure = &c.standing.tag, &c.standing.failure
+	step.Tag, step.Failure = &c.kept.tag, &c.kept.failure
 	return []wire.Step{step}
 }
