@@ -49,7 +49,7 @@ func personOf(req *mcp.CallToolRequest) (person tools.Person) {
 		person.Answer = &tools.Answer{Ticket: params.RequestState, Approved: approves(params.InputResponses[approvalKey])}
 	}
 	// Reading the capabilities has a cost that only a question should bear.
-	person.Reach = func() (tools.Ask, bool) {
+	person.CanAsk = func() (tools.Ask, bool) {
 		capabilities := req.ClientCapabilities()
 		switch {
 		case capabilities == nil || capabilities.Elicitation == nil,

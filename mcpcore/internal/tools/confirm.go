@@ -14,9 +14,9 @@ import (
 
 // A Person is whoever uses the client.
 type Person struct {
-	// Reach reports whether the client can ask them. With no Ask, the client takes
+	// CanAsk reports whether the client can ask them. With no Ask, the client takes
 	// a [Response.Question], and repeats the call with an Answer.
-	Reach  func() (Ask, bool)
+	CanAsk func() (Ask, bool)
 	Answer *Answer
 }
 
@@ -44,8 +44,8 @@ func declined() error {
 
 // ask returns nil once the person has approved.
 func (c *call) ask(ctx context.Context, req writeRequest, outcome *write.Outcome) error {
-	ask, reachable := c.Person.Reach()
-	if !reachable {
+	ask, canAsk := c.Person.CanAsk()
+	if !canAsk {
 		return unapproved("this client cannot ask for it").
 			WithHint("It takes a client with MCP elicitation, or any-db-mcp call at a terminal. dryRun needs no approval.")
 	}

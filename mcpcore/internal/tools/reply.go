@@ -66,33 +66,40 @@ func failureOf(err error, maxBytes int) failure {
 	return f
 }
 
+// A draft is a reply in the making. It keeps the reply within the limits of the selected database.
+type draft struct {
+	selection
+	started time.Time
+	warning string
+}
+
 // warn adds a sentence to the reply's warning. It comes before the call takes its budget.
-func (c *call) warn(sentence string) {
-	if !strings.Contains(c.warning, sentence) {
-		c.warning = strings.TrimSpace(c.warning + " " + sentence)
+func (d *draft) warn(sentence string) {
+	if !strings.Contains(d.warning, sentence) {
+		d.warning = strings.TrimSpace(d.warning + " " + sentence)
 	}
 }
 
-func (c *call) encodedWarning() []byte {
-	if c.warning == "" {
+func (d *draft) encodedWarning() []byte {
+	if d.warning == "" {
 		return nil
 	}
-	return encode.Marshal(encode.ClipEncoded(c.warning, c.policy().MaxResponseBytes/4))
+	return encode.Marshal(encode.ClipEncoded(d.warning, d.policy().MaxResponseBytes/4))
 }
 
 // budget returns the room that is left in the reply beside head, its fields of fixed size.
-func (c *call) budget(head any) *encode.Budget {
-	return &encode.Budget{Left: c.policy().MaxResponseBytes - envelopeBytes - len(c.encodedWarning()) - len(encode.Marshal(head))}
+func (d *draft) budget(head any) *encode.Budget {
+	return &encode.Budget{Left: d.policy().MaxResponseBytes - envelopeBytes - len(d.encodedWarning()) - len(encode.Marshal(head))}
 }
 
 // newRows returns a sink for a result that may take up to maxBytes.
-func (c *call) newRows(maxRows, maxBytes int) *encode.Rows {
-	return &encode.Rows{MaxRows: maxRows, MaxBytes: maxBytes, MaxCellBytes: c.policy().MaxCellBytes}
+func (d *draft) newRows(maxRows, maxBytes int) *encode.Rows {
+	return &encode.Rows{MaxRows: maxRows, MaxBytes: maxBytes, MaxCellBytes: d.policy().MaxCellBytes}
 }
 
 // clip bounds a text from the catalog as a cell is bounded, and counts the cut in marks.
-func (c *call) clip(text string, marks *cut) string {
-	policy := c.policy()
+func (d *draft) clip(text string, marks *cut) string {
+	policy := d.policy()
 	clipped := encode.Clip(text, min(policy.MaxCellBytes, policy.MaxResponseBytes/16))
 	if clipped != text {
 		marks.TruncatedCells++
@@ -114,7 +121,7 @@ func takeClipped[T, U any](budget *encode.Budget, marks *cut, items []T, entry f
 }
 
 // render joins the envelope, the error and the reply's own fields into one object.
-func (c *call) render(reply any, err error) string {
+func (d *draft) render(reply any, err error) string {
 	var out strings.Builder
 	tail, hasRows := reply.(withRows)
 	if hasRows {
@@ -123,9 +130,9 @@ func (c *call) render(reply any, err error) string {
 	}
 	out.WriteString(`{"success":` + strconv.FormatBool(err == nil))
 	if err != nil {
-		writeFields(&out, failureOf(err, c.policy().MaxResponseBytes))
+		writeFields(&out, failureOf(err, d.policy().MaxResponseBytes))
 	}
-	if warning := c.encodedWarning(); warning != nil {
+	if warning := d.encodedWarning(); warning != nil {
 		out.WriteString(`,"warning":`)
 		out.Write(warning)
 	}
@@ -136,7 +143,7 @@ func (c *call) render(reply any, err error) string {
 		out.WriteString(`,"` + tail.field + `":`)
 		out.Write(tail.rows.JSON())
 	}
-	out.WriteString(`,"elapsedMs":` + strconv.FormatInt(time.Since(c.started).Milliseconds(), 10) + "}")
+	out.WriteString(`,"elapsedMs":` + strconv.FormatInt(time.Since(d.started).Milliseconds(), 10) + "}")
 	return out.String()
 }
 

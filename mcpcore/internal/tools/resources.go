@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -57,7 +56,7 @@ type unconnectedResource struct {
 
 // resourceCall lets a request for a resource borrow a session and spend a budget as a tool's call does.
 func (s *Set) resourceCall(session *conns.Session) *call {
-	return &call{Request: Request{Name: "resources/read", Session: session}, set: s, tool: &tool{}, started: time.Now()}
+	return s.newCall(&tool{}, Request{Name: "resources/read", Session: session})
 }
 
 // ReadResource returns the JSON of a resource, or false if uri is not the address of one.

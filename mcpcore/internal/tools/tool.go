@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -40,6 +41,27 @@ const (
 	addsFiles
 	changesData
 )
+
+// allowedBy reports whether the policy's mode allows the tool.
+func (t *tool) allowedBy(policy settings.Policy) bool {
+	return t.effect != changesData || policy.Mode > engine.ReadOnly
+}
+
+func (t *tool) checkMode(policy settings.Policy) error {
+	if t.allowedBy(policy) {
+		return nil
+	}
+	return engine.Errorf(engine.CodeRefused, "The tool %s is not allowed in readonly mode.", t.name).
+		WithHint("Use query to read. Only the operator can change the mode (PERMISSION_MODE), at start.")
+}
+
+// timeout returns how long the tool may hold a session, and the setting that says so.
+func (t *tool) timeout(policy *settings.Policy) (limit time.Duration, setting string) {
+	if t.effect == changesData {
+		return policy.WriteTimeout, "WRITE_TIMEOUT_MS"
+	}
+	return policy.QueryTimeout, "QUERY_TIMEOUT_MS"
+}
 
 // A Set is all the tools of one server.
 type Set struct {
@@ -120,12 +142,11 @@ func (s *Set) List(session *conns.Session) []*mcp.Tool {
 
 // usableBy reports whether there is any connection on which the session could run t.
 func (t *tool) usableBy(session *conns.Session) bool {
-	allows := func(policy settings.Policy) bool { return t.effect != changesData || policy.Mode > engine.ReadOnly }
 	if t.connection == "" && (t.effect != changesData || session.MayOpen()) {
-		return allows(session.Policy)
+		return t.allowedBy(session.Policy)
 	}
 	return slices.ContainsFunc(session.Configured(), func(db *conns.Database) bool {
-		return allows(db.Policy) && (t.connection == "" || t.connection == db.Name)
+		return t.allowedBy(db.Policy) && (t.connection == "" || t.connection == db.Name)
 	})
 }
 

@@ -137,7 +137,7 @@ func open(t *testing.T, destination string, options Options) *Tunnel {
 }
 
 // reach sends a word to an echo server and back, and returns the open connection.
-func reach(t *testing.T, tunnel *Tunnel, address string) (net.Conn, error) {
+func dialThrough(t *testing.T, tunnel *Tunnel, address string) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	defer cancel()
 	conn, err := tunnel.Dial(ctx, "tcp", address)
@@ -165,7 +165,7 @@ func exchange(conn net.Conn, text string) error {
 
 func mustReach(t *testing.T, tunnel *Tunnel, address string) net.Conn {
 	t.Helper()
-	conn, err := reach(t, tunnel, address)
+	conn, err := dialThrough(t, tunnel, address)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -36,14 +36,14 @@ type Options struct {
 type Tunnel struct {
 	target  target
 	options Options
-	// keepAlive is the time between probes. A probe that has no answer in twice that time ends the link.
+	// keepAlive is the time between probes. A probe that has no answer in twice that time ends the chain.
 	keepAlive time.Duration
 
 	life    context.Context
 	end     context.CancelFunc
 	connect singleflight.Group
-	// link is touched only inside connect.
-	link *link
+	// chain is touched only inside connect.
+	chain *chain
 }
 
 // New returns a tunnel through destination: user@host[:port], or a Host of the SSH config. It does no I/O.
@@ -84,11 +84,11 @@ func (t *Tunnel) dial(ctx context.Context, network, address string) (net.Conn, e
 	if _, _, err := net.SplitHostPort(address); err != nil && network != "unix" {
 		return nil, err
 	}
-	link, err := t.current(ctx)
+	chain, err := t.current(ctx)
 	if err != nil {
 		return nil, err
 	}
-	channel, err := link.client.DialContext(ctx, network, address)
+	channel, err := chain.client.DialContext(ctx, network, address)
 	rejection, rejected := errors.AsType[*ssh.OpenChannelError](err)
 	switch {
 	case err == nil:
@@ -100,45 +100,45 @@ func (t *Tunnel) dial(ctx context.Context, network, address string) (net.Conn, e
 	case rejected:
 		return nil, fmt.Errorf("the SSH server cannot reach %s: %s", address, rejection.Message)
 	default:
-		link.close()
+		chain.close()
 		return nil, fmt.Errorf("%w: %w", errDropped, err)
 	}
 }
 
-// current returns the open link. Callers that find none share one attempt, which outlives any that gives up.
-func (t *Tunnel) current(ctx context.Context) (*link, error) {
+// current returns the open chain. Callers that find none share one attempt, which outlives any that gives up.
+func (t *Tunnel) current(ctx context.Context) (*chain, error) {
 	select {
-	case result := <-t.connect.DoChan("", func() (any, error) { return t.ensureLink() }):
-		return result.Val.(*link), result.Err
+	case result := <-t.connect.DoChan("", func() (any, error) { return t.ensureChain() }):
+		return result.Val.(*chain), result.Err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
 }
 
-func (t *Tunnel) ensureLink() (*link, error) {
+func (t *Tunnel) ensureChain() (*chain, error) {
 	if t.life.Err() != nil {
 		return nil, net.ErrClosed
 	}
-	if t.link != nil && t.link.life.Err() == nil {
-		return t.link, nil
+	if t.chain != nil && t.chain.life.Err() == nil {
+		return t.chain, nil
 	}
 	route, err := resolveRoute(t.target, t.options)
 	if err != nil {
 		return nil, err
 	}
-	link, err := openLink(t.life, route)
+	chain, err := openChain(t.life, route)
 	if err != nil {
 		return nil, err
 	}
-	t.link = link
+	t.chain = chain
 	t.options.Logger.Info("SSH tunnel is up", "host", t.target.host)
 	go func() {
-		link.watch(t.keepAlive)
+		chain.watch(t.keepAlive)
 		if t.life.Err() == nil {
 			t.options.Logger.Warn("SSH tunnel dropped, and will be rebuilt at its next use", "host", t.target.host)
 		}
 	}()
-	return link, nil
+	return chain, nil
 }
 
 // Close ends the tunnel and every connection through it.

@@ -86,7 +86,7 @@ func (b *bastion) testFiles(t *testing.T) {
 		"proxy command":   {"db", files{"config": alias + " ProxyCommand false\n"}, "use ProxyJump"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := reach(t, open(t, test.destination, b.home(t, test.files)), b.echo)
+			_, err := dialThrough(t, open(t, test.destination, b.home(t, test.files)), b.echo)
 			wantError(t, err, test.want)
 		})
 	}
@@ -96,7 +96,7 @@ func (b *bastion) testOptions(t *testing.T) {
 	options := b.home(t, files{"known_hosts": ""})
 	options.IdentityFile, options.KnownHostsFile = filepath.Join(b.dir, "client"), filepath.Join(t.TempDir(), "hosts")
 	tunnel := open(t, b.address, options)
-	_, err := reach(t, tunnel, b.echo)
+	_, err := dialThrough(t, tunnel, b.echo)
 	wantError(t, err, "is not in "+options.KnownHostsFile)
 	if err := os.WriteFile(options.KnownHostsFile, []byte(b.known(t, "ed25519")), 0o600); err != nil {
 		t.Fatal(err)
@@ -104,10 +104,10 @@ func (b *bastion) testOptions(t *testing.T) {
 	mustReach(t, tunnel, b.echo)
 
 	options.IdentityFile = "~/absent"
-	_, err = reach(t, open(t, b.address, options), b.echo)
+	_, err = dialThrough(t, open(t, b.address, options), b.echo)
 	wantError(t, err, "absent: no such file")
 	options.ConfigFile = "~/absent"
-	_, err = reach(t, open(t, b.address, options), b.echo)
+	_, err = dialThrough(t, open(t, b.address, options), b.echo)
 	wantError(t, err, "cannot read the SSH config")
 }
 
@@ -130,7 +130,7 @@ func (b *bastion) testAgent(t *testing.T) {
 		if named != "" {
 			options.IdentityFile = filepath.Join(b.dir, named)
 		}
-		_, err := reach(t, open(t, b.address, options), b.echo)
+		_, err := dialThrough(t, open(t, b.address, options), b.echo)
 		wantError(t, err, want)
 	}
 }
@@ -140,7 +140,7 @@ func (b *bastion) testConnections(t *testing.T) {
 	var group sync.WaitGroup
 	for range 8 {
 		group.Go(func() {
-			_, err := reach(t, tunnel, b.echo)
+			_, err := dialThrough(t, tunnel, b.echo)
 			wantError(t, err, "")
 		})
 	}
@@ -155,16 +155,16 @@ func (b *bastion) testConnections(t *testing.T) {
 		t.Errorf("reading past the deadline: %v", err)
 	}
 	closed := fmt.Sprint("127.0.0.1:", testserver.FreePort(t))
-	_, err := reach(t, tunnel, closed)
+	_, err := dialThrough(t, tunnel, closed)
 	wantError(t, err, "the SSH server cannot reach "+closed)
-	_, err = reach(t, tunnel, "localhost:1")
+	_, err = dialThrough(t, tunnel, "localhost:1")
 	wantError(t, err, "PermitOpen")
 	// Neither the deadline nor the failures may have harmed it.
 	wantError(t, exchange(conn, strings.Repeat("0123456789", 500_000)), "")
 
 	wantError(t, tunnel.Close(), "")
 	wantEnd(t, conn)
-	if _, err := reach(t, tunnel, b.echo); !errors.Is(err, net.ErrClosed) {
+	if _, err := dialThrough(t, tunnel, b.echo); !errors.Is(err, net.ErrClosed) {
 		t.Errorf("after Close: %v", err)
 	}
 }
@@ -189,7 +189,7 @@ func (b *bastion) testRebuilding(t *testing.T) {
 
 	proxy.SetSilent(true)
 	wantEnd(t, conn)
-	_, err := reach(t, open(t, address, b.home(t, files{"config": "ConnectTimeout 1\n"})), b.echo)
+	_, err := dialThrough(t, open(t, address, b.home(t, files{"config": "ConnectTimeout 1\n"})), b.echo)
 	wantError(t, err, "did not finish logging in within 1s")
 	proxy.SetSilent(false)
 	mustReach(t, tunnel, b.echo)

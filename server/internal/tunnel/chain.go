@@ -11,48 +11,48 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// A link is one connection to the SSH server, through any jump hosts.
-type link struct {
+// A chain is one connection to the SSH server, through any jump hosts.
+type chain struct {
 	client *ssh.Client
 	life   context.Context
 	close  context.CancelFunc
 }
 
-// openLink connects along route. The link lasts until it is closed or parent ends.
-func openLink(parent context.Context, route []hop) (*link, error) {
-	l := &link{}
-	l.life, l.close = context.WithCancel(parent)
+// openChain connects along route. The chain lasts until it is closed or parent ends.
+func openChain(parent context.Context, route []hop) (*chain, error) {
+	c := &chain{}
+	c.life, c.close = context.WithCancel(parent)
 	for i, next := range route {
-		if err := l.extend(next); err != nil {
-			l.close()
+		if err := c.extend(next); err != nil {
+			c.close()
 			if i < len(route)-1 {
 				err = fmt.Errorf("jump host %s: %w", next.address, err)
 			}
 			return nil, err
 		}
 	}
-	return l, nil
+	return c, nil
 }
 
 // extend logs in to the next host, from the last one.
-func (l *link) extend(next hop) error {
+func (c *chain) extend(next hop) error {
 	hostKeys, err := loadHostKeys(next)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(l.life, next.timeout)
+	ctx, cancel := context.WithTimeout(c.life, next.timeout)
 	defer cancel()
 	dial := new(net.Dialer).DialContext
-	if l.client != nil {
-		dial = l.client.DialContext
+	if c.client != nil {
+		dial = c.client.DialContext
 	}
 	conn, err := dial(ctx, "tcp", next.address)
 	if err != nil {
 		// The cause is not wrapped: it would be taken for the database's, and get the wrong hint.
 		return fmt.Errorf("cannot reach the SSH server at %s: %s", next.address, err.Error())
 	}
-	context.AfterFunc(l.life, func() { _ = conn.Close() })
-	defer context.AfterFunc(ctx, l.close)() // a handshake takes no context
+	context.AfterFunc(c.life, func() { _ = conn.Close() })
+	defer context.AfterFunc(ctx, c.close)() // a handshake takes no context
 
 	keys := loadKeys(ctx, next)
 	defer keys.close()
@@ -64,7 +64,7 @@ func (l *link) extend(next hop) error {
 	})
 	switch {
 	case err == nil:
-		l.client = ssh.NewClient(session, channels, requests)
+		c.client = ssh.NewClient(session, channels, requests)
 		return nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return fmt.Errorf("the SSH server at %s did not finish logging in within %s", next.address, next.timeout)
@@ -75,21 +75,21 @@ func (l *link) extend(next hop) error {
 	}
 }
 
-// watch probes the server until the link ends, and ends it if the server falls silent.
-func (l *link) watch(interval time.Duration) {
-	defer l.close()
+// watch probes the server until the chain ends, and ends it if the server falls silent.
+func (c *chain) watch(interval time.Duration) {
+	defer c.close()
 	go func() {
-		_ = l.client.Wait() // any reason ends the link
-		l.close()
+		_ = c.client.Wait() // any reason ends the chain
+		c.close()
 	}()
 	for {
 		select {
-		case <-l.life.Done():
+		case <-c.life.Done():
 			return
 		case <-time.After(interval):
 		}
-		silence := time.AfterFunc(2*interval, l.close)
-		_, _, err := l.client.SendRequest("keepalive@openssh.com", true, nil)
+		silence := time.AfterFunc(2*interval, c.close)
+		_, _, err := c.client.SendRequest("keepalive@openssh.com", true, nil)
 		silence.Stop()
 		if err != nil {
 			return

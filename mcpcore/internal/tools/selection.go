@@ -1,0 +1,75 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
+)
+
+// A selection is the database that a call runs on, with the policy that follows from it.
+type selection struct {
+	session *conns.Session
+	// db is the database in use, once it is known.
+	db *conns.Database
+}
+
+func (s *selection) policy() *settings.Policy {
+	if s.db != nil {
+		return &s.db.Policy
+	}
+	return &s.session.Policy
+}
+
+// selectDatabase settles which database the call is for.
+func (c *call) selectDatabase() error {
+	if c.db == nil {
+		db, err := c.Session.Lookup(cmp.Or(c.tool.connection, c.args.text("db")))
+		if err != nil {
+			return err
+		}
+		c.db = db
+	}
+	return c.tool.checkMode(c.db.Policy)
+}
+
+// withSession lends work a session on the call's database, under the timeout for the tool's kind of work.
+// Work may run twice, so it starts afresh each time.
+func withSession[T any](ctx context.Context, c *call, work func(context.Context, *conns.Lease) (T, error)) (T, error) {
+	var result T
+	if err := c.selectDatabase(); err != nil {
+		return result, err
+	}
+	timeout, setting := c.tool.timeout(c.policy())
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	start := time.Now()
+	overdue := "The statement did not finish within %d ms and was stopped."
+	err := c.db.Use(ctx, func(lease *conns.Lease) (err error) {
+		result, err = work(ctx, lease)
+		if err != nil && !lease.Conn.Usable() {
+			overdue = "The database did not answer within %d ms, so the session was closed. " +
+				"The statement is slow, or the network is down."
+		}
+		return err
+	})
+	// The server's own timer and ours race; either way the message should name the setting.
+	if conns.CodeOf(err) == engine.CodeTimeout && time.Since(start) >= timeout && !errors.Is(err, conns.ErrBusy) {
+		err = engine.Errorf(engine.CodeTimeout, overdue, timeout.Milliseconds()).
+			WithHint("Narrow it, look at its plan with explain, or have the operator raise %s.", setting)
+	}
+	return result, err
+}
+
+// reading is withSession for a reply that means nothing once the work has failed.
+func reading(ctx context.Context, c *call, work func(context.Context, *conns.Lease) (any, error)) (any, error) {
+	reply, err := withSession(ctx, c, work)
+	if err != nil {
+		return nil, err
+	}
+	return reply, nil
+}
