@@ -3,7 +3,7 @@ package mssql
 import (
 	"cmp"
 	"context"
-	_ "embed"
+	"embed"
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -11,38 +11,17 @@ import (
 )
 
 // The queries keep to what compatibility level 100 accepts.
-var (
-	//go:embed sql/tables.sql
-	tablesSQL string
-	//go:embed sql/columns.sql
-	columnsSQL string
-	//go:embed sql/indexes.sql
-	indexesSQL string
-	//go:embed sql/foreign_keys.sql
-	foreignKeysSQL string
-	//go:embed sql/checks.sql
-	checksSQL string
-	//go:embed sql/triggers.sql
-	triggersSQL string
-	//go:embed sql/views.sql
-	viewsSQL string
-	//go:embed sql/parts.sql
-	partsSQL string
-	//go:embed sql/sizes.sql
-	sizesSQL string
-	//go:embed sql/routines.sql
-	routinesSQL string
-	//go:embed sql/version.sql
-	versionSQL string
-	//go:embed sql/rights.sql
-	rightsSQL string
-)
+//
+//go:embed sql
+var sqlFiles embed.FS
+
+var queries = sqldb.Queries{FS: sqlFiles}
 
 // CatalogVersion is empty because no date or counter follows comments and permissions.
 func (*conn) CatalogVersion(context.Context) (string, error) { return "", nil }
 
 func (c *conn) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catalog, error) {
-	catalog, err := c.reader(ctx).Inspect(ctx, c.narrow(scope), c.searchPath)
+	catalog, err := c.reader(ctx).Inspect(ctx, c.defaultScope(scope), c.searchPath)
 	if err != nil {
 		return nil, err
 	}
@@ -53,21 +32,17 @@ func (c *conn) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catalog
 }
 
 func (c *conn) RowCounts(ctx context.Context, scope engine.Scope) (map[engine.Name]engine.RowCount, error) {
-	return c.reader(ctx).RowCounts(ctx, c.narrow(scope))
+	return c.reader(ctx).RowCounts(ctx, c.defaultScope(scope))
 }
 
-func (c *conn) narrow(scope engine.Scope) engine.Scope {
+func (c *conn) defaultScope(scope engine.Scope) engine.Scope {
 	scope.Schema = cmp.Or(scope.Schema, c.cfg.Schema)
 	return scope
 }
 
 func (c *conn) reader(ctx context.Context) *sqldb.CatalogReader {
 	c.reset(ctx)
-	return &sqldb.CatalogReader{
-		Each: c.each, InScope: inScope,
-		Tables: tablesSQL, Columns: columnsSQL, Indexes: []string{indexesSQL}, ForeignKeys: foreignKeysSQL, Checks: checksSQL,
-		Triggers: triggersSQL, Definitions: []string{viewsSQL}, Parts: partsSQL, Sizes: sizesSQL,
-	}
+	return queries.Reader(c.each, inScope)
 }
 
 func inScope(scope engine.Scope) string {

@@ -73,16 +73,3 @@ func setLockTimeout(limit time.Duration) string {
 func (c *conn) each(ctx context.Context, query string, values []any, visit func(sqldb.Record)) error {
 	return c.link.Each(ctx, execute, bind(query, values), visit)
 }
-
-func (c *conn) Server(ctx context.Context) (engine.Server, error) {
-	server := engine.Server{TLS: c.tlsVersion, MissingGuards: []string{
-		"SQL Server has no read-only transaction: reads rely on the statement gate and a rollback, so use an account that may only SELECT.",
-		"SQL Server has no time limit for a session: this process cancels a slow statement, or the server does when the connection closes.",
-	}}
-	err := c.each(ctx, versionSQL, nil, func(r sqldb.Record) { server.Product, server.Version = r.Text(0), r.Text(1) })
-	if err != nil {
-		return server, err
-	}
-	err = c.each(ctx, rightsSQL, nil, func(r sqldb.Record) { server.Rights = append(server.Rights, r.Right()) })
-	return server, err
-}

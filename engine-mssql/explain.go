@@ -44,10 +44,7 @@ func (c *conn) Explain(ctx context.Context, stmt engine.Statement, analyze bool,
 // so the parameters become variables, which the server plans for as unknown values.
 func (c *conn) estimate(ctx context.Context, text string, values []any, route sqldb.Route) error {
 	// If this fails, the link is cut: the session would plan the next user's statements instead of running them.
-	defer c.link.Tidy(ctx, func(ctx context.Context) error { //nolint:errcheck // The plan stands either way.
-		_, err := c.link.Exec(ctx, "SET SHOWPLAN_XML OFF;")
-		return err
-	})
+	defer c.link.TidyExec(ctx, "SET SHOWPLAN_XML OFF;")
 	if _, err := c.link.Exec(ctx, "SET SHOWPLAN_XML ON;"); err != nil {
 		return err
 	}

@@ -1,27 +1,6 @@
 package mssql
 
-import (
-	_ "embed"
-
-	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
-)
-
-var (
-	//go:embed sql/probe_activity.sql
-	activitySQL string
-	//go:embed sql/probe_idle.sql
-	idleSQL string
-	//go:embed sql/probe_slow.sql
-	slowSQL string
-	//go:embed sql/probe_unused.sql
-	unusedSQL string
-	//go:embed sql/probe_load.sql
-	loadSQL string
-	//go:embed sql/probe_statistics.sql
-	statisticsSQL string
-	//go:embed sql/probe_counters.sql
-	countersSQL string
-)
+import "github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 
 func (*conn) Probes() []engine.Probe {
 	const (
@@ -29,12 +8,12 @@ func (*conn) Probes() []engine.Probe {
 		catalog = "Grant SELECT on the tables."
 	)
 	return []engine.Probe{
-		{Topic: engine.TopicActivity, Name: "running and blocked statements", SQL: activitySQL, Remedy: state},
-		{Topic: engine.TopicActivity, Name: "idle transactions", SQL: idleSQL, Remedy: state},
-		{Topic: engine.TopicSlowQueries, Name: "costliest statements", SQL: slowSQL, Remedy: state},
-		{Topic: engine.TopicIndexes, Name: "unused indexes", SQL: unusedSQL, Remedy: state},
-		{Topic: engine.TopicHealth, Name: "connections and cache", SQL: loadSQL, Remedy: state},
-		{Topic: engine.TopicHealth, Name: "stale statistics", SQL: statisticsSQL, Remedy: catalog},
-		{Topic: engine.TopicHealth, Name: "identities and sequences near their end", SQL: countersSQL, Remedy: catalog},
+		queries.Probe(engine.TopicActivity, "running and blocked statements", "probe_activity", state),
+		queries.Probe(engine.TopicActivity, "idle transactions", "probe_idle", state),
+		queries.Probe(engine.TopicSlowQueries, "costliest statements", "probe_slow", state),
+		queries.Probe(engine.TopicIndexes, "unused indexes", "probe_unused", state),
+		queries.Probe(engine.TopicHealth, "connections and cache", "probe_load", state),
+		queries.Probe(engine.TopicHealth, "stale statistics", "probe_statistics", catalog),
+		queries.Probe(engine.TopicHealth, "identities and sequences near their end", "probe_counters", catalog),
 	}
 }

@@ -37,7 +37,7 @@ func (c *conn) routines(ctx context.Context, names []string) ([]sqldb.Routine, e
 	databases := []string{""}
 	for i := 0; i < len(databases); i++ {
 		database := databases[i]
-		err := sqldb.EachNamed(ctx, c.eachIn(database), routinesSQL, "@p", names, func(r sqldb.Record) {
+		err := sqldb.EachNamed(ctx, c.eachIn(database), queries.Text("routines"), "@p", names, func(r sqldb.Record) {
 			if r.Text(2) != "database" {
 				found = append(found, sqldb.Routine{Database: database, Name: r.Name(0), Kind: r.Text(2), Source: r.Text(3), Danger: r.Text(4)})
 			} else if database == "" {

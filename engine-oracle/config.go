@@ -98,7 +98,7 @@ func (c *connector) take(option engine.Option) error {
 	case "dataintegrity", "cryptochecksumclient":
 		return o.choose("DATA INTEGRITY", value, "ACCEPTED", "REJECTED", "REQUESTED", "REQUIRED")
 	default:
-		c.notices = append(c.notices, fmt.Sprintf("Skipped the connection option %q.", option.Key))
+		c.notices.Add(fmt.Sprintf("Skipped the connection option %q.", option.Key))
 	}
 	return nil
 }
@@ -114,7 +114,7 @@ func (o *options) choose(name, value string, choices ...string) error {
 // operatorPath returns the full path, or nothing for a target of the model's.
 func (c *connector) operatorPath(key, path string) string {
 	if c.cfg.Getenv == nil {
-		c.notices = append(c.notices, fmt.Sprintf("Skipped the connection option %q: only a configured connection may use local files.", key))
+		c.notices.Add(fmt.Sprintf("Skipped the connection option %q: only a configured connection may use local files.", key))
 		return ""
 	}
 	return c.localPath(path)

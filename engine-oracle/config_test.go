@@ -15,16 +15,16 @@ import (
 )
 
 // parsed returns what the driver's own parser makes of the first place that a connector would try.
-func parsed(t *testing.T, opened *connector) *attempt {
+func parsed(t *testing.T, opened *connector) *loginConfig {
 	t.Helper()
 	endpoints, err := opened.resolve()
 	must(t, err)
-	config, err := opened.prepare(endpoints[0], opened.cfg.Password, new(string))
+	config, err := opened.driverConfig(endpoints[0], opened.cfg.Password, new(string))
 	must(t, err)
 	return config
 }
 
-func summary(config *attempt) string {
+func summary(config *loginConfig) string {
 	text := config.UserID + " " + config.Password
 	for _, server := range config.Servers {
 		text += " " + server.Protocol + ":" + server.NetworkAddr()
@@ -47,7 +47,7 @@ func TestConnectionStrings(t *testing.T) {
 		"jdbc:oracle:thin:app/p@w@" + descriptor + "?a=b":   "app p@w TCPS:db:2484 (SERVICE_NAME=shop)(SERVER=dedicated)",
 		"jdbc:oracle:oci:app/pw@db:1521/?service_name=shop": "app pw TCP:db:1521 (SERVICE_NAME=shop)",
 	} {
-		cfg, ok, err := database{}.ParseTarget(" " + text + "\r\n")
+		cfg, ok, err := oracleDB{}.ParseTarget(" " + text + "\r\n")
 		if must(t, err); !ok {
 			t.Fatalf("%s was left to the common parser", text)
 		}
@@ -56,7 +56,7 @@ func TestConnectionStrings(t *testing.T) {
 		}
 	}
 	for _, text := range []string{"postgres://app:pw@db/shop", "oracle://app:pw@db/shop", "data/a@2024/shop.db", "data/a@b.csv", "/srv/a@b", "Server=a;Password=b/c@d", "(old)/shop.db"} {
-		if _, ok, _ := (database{}).ParseTarget(text); ok {
+		if _, ok, _ := (oracleDB{}).ParseTarget(text); ok {
 			t.Errorf("%s was taken for Oracle's", text)
 		}
 	}

@@ -2,7 +2,6 @@ package oracle
 
 import (
 	"context"
-	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
@@ -32,7 +31,7 @@ func (c *conn) start(ctx context.Context) error {
 		return err
 	}
 	var wanted string
-	err := c.each(ctx, sessionSQL, []any{c.cfg.Schema}, func(r sqldb.Record) { c.user, c.schema, wanted = r.Text(0), r.Text(1), r.Text(2) })
+	err := c.each(ctx, queries.Text("session"), []any{c.cfg.Schema}, func(r sqldb.Record) { c.user, c.schema, wanted = r.Text(0), r.Text(1), r.Text(2) })
 	if err != nil || c.cfg.Schema == "" {
 		return err
 	}
@@ -59,27 +58,9 @@ func (c *conn) Close() error {
 
 // each runs one of the engine's own queries, which may use a placeholder twice or not at all.
 func (c *conn) each(ctx context.Context, query string, values []any, visit func(sqldb.Record)) error {
-	s := tidy(query)
+	s := newStatement(query)
 	if _, err := s.bind(values); err != nil {
 		return err
 	}
 	return c.link.Each(ctx, s.text, s.args, visit)
-}
-
-func (c *conn) Server(ctx context.Context) (engine.Server, error) {
-	server := engine.Server{Product: "Oracle Database", TLS: c.tlsVersion, MissingGuards: []string{
-		"Oracle has no time limit for a statement short of Resource Manager: this process cancels a slow one, but cannot if it is killed.",
-		"Oracle has no timeout for row locks: a blocked write waits until the write timeout.",
-	}}
-	if c.user == "SYS" {
-		server.MissingGuards = append(server.MissingGuards, "Read-only transactions are not supported for SYS: connect as another user.")
-	}
-	err := c.each(ctx, "SELECT product, version FROM product_component_version WHERE product LIKE 'Oracle%'", nil, func(r sqldb.Record) {
-		server.Product, server.Version = strings.TrimSpace(r.Text(0)), r.Text(1)
-	})
-	if err != nil {
-		return server, err
-	}
-	err = c.each(ctx, rightsSQL, nil, func(r sqldb.Record) { server.Rights = append(server.Rights, r.Right()) })
-	return server, err
 }

@@ -38,7 +38,7 @@ func (c *conn) Explain(ctx context.Context, stmt engine.Statement, analyze bool,
 	}
 	// EXPLAIN PLAN writes to PLAN_TABLE, so it needs an ordinary transaction. It takes no values for placeholders.
 	defer c.rollback(ctx)
-	plan := tidy(explainPrefix + s.text)
+	plan := newStatement(explainPrefix + s.text)
 	if _, err := c.link.Exec(ctx, plan.text); err != nil {
 		return nil, plan.explainFailure(err)
 	}
@@ -46,7 +46,7 @@ func (c *conn) Explain(ctx context.Context, stmt engine.Statement, analyze bool,
 }
 
 func (c *conn) measure(ctx context.Context, stmt engine.Statement, sink engine.Sink) ([]engine.PlanStep, error) {
-	query, err := c.admit(ctx, stmt)
+	query, err := c.prepareRead(ctx, stmt)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (c *conn) measure(ctx context.Context, stmt engine.Statement, sink engine.S
 		return nil, err
 	}
 	mark := "/*" + rand.Text() + "*/"
-	marked := tidy(query.marked(mark))
+	marked := newStatement(query.marked(mark))
 	marked.args = query.args
 	if err := c.read(ctx, marked, nil); err != nil {
 		return nil, err

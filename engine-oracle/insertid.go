@@ -27,7 +27,7 @@ func (c *conn) watchKey(ctx context.Context, s statement) (keyWatch, error) {
 	if s.words.At(3).Is(".") {
 		schema, table = table, fold(s.words.At(4))
 	}
-	err := c.each(ctx, keyDefaultSQL, []any{schema, table}, func(r sqldb.Record) {
+	err := c.each(ctx, queries.Text("key_default"), []any{schema, table}, func(r sqldb.Record) {
 		if match := sequenceDefault().FindStringSubmatch(r.Text(0)); match != nil && watch.sequence == "" {
 			watch.sequence = match[1]
 		}

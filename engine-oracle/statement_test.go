@@ -26,7 +26,7 @@ func TestOnlySQLLosesItsSemicolon(t *testing.T) {
 		"<<l>> DECLARE n int; BEGIN NULL; END;\n/":                           "<<l>> DECLARE n int; BEGIN NULL; END;",
 		"create or replace editionable procedure p is begin null; end;\r\n/": "create or replace editionable procedure p is begin null; end;",
 	} {
-		if got := tidy(text).text; got != want {
+		if got := newStatement(text).text; got != want {
 			t.Errorf("%q became %q, want %q", text, got, want)
 		}
 	}
@@ -37,7 +37,7 @@ func TestDriverRecognisesAQueryHoweverItStarts(t *testing.T) {
 		if driverSeesQuery(text) {
 			t.Errorf("the driver now copes with %q by itself", text)
 		}
-		s := tidy(text)
+		s := newStatement(text)
 		if !driverSeesQuery(s.text) || !s.isQuery() || len(s.words) != len(quoting().Split(text)) {
 			t.Errorf("%q became %q", text, s.text)
 		}

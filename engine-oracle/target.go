@@ -19,7 +19,7 @@ var (
 
 // ParseTarget takes JDBC URLs, user/password@identifier and bare descriptors.
 // The identifier becomes [engine.Config.Database].
-func (database) ParseTarget(text string) (engine.Config, bool, error) {
+func (oracleDB) ParseTarget(text string) (engine.Config, bool, error) {
 	text = strings.TrimSpace(text)
 	prefix := jdbcPrefix().FindString(text)
 	bare := strings.HasPrefix(text, "(") && descriptorStart().MatchString(text)

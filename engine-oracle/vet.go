@@ -56,14 +56,14 @@ func danger(code sqldb.Words, i int) string {
 }
 
 func (c *conn) routines(ctx context.Context, names []string) (found []sqldb.Routine, err error) {
-	err = sqldb.EachNamed(ctx, c.each, routinesSQL, ":", names, func(r sqldb.Record) {
+	err = sqldb.EachNamed(ctx, c.each, queries.Text("routines"), ":", names, func(r sqldb.Record) {
 		found = append(found, sqldb.Routine{Name: r.Name(0), Kind: r.Text(2)})
 	})
 	return found, err
 }
 
 func (c *conn) load(ctx context.Context, routine *sqldb.Routine) error {
-	query := sourceSQL
+	query := queries.Text("source")
 	switch routine.Kind {
 	case "view":
 		query = "SELECT text, 1, 1 FROM all_views WHERE owner = :1 AND view_name = :2"

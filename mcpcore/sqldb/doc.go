@@ -8,5 +8,6 @@
 //     Its errors are the driver's own.
 //   - [Args], [Decimal] and each [Converter] keep parameters and values exact.
 //   - [CatalogReader] reads a catalog with queries of fixed shapes, and [CatalogBuilder] assembles one from any rows.
+//   - [Queries] finds those queries, and others, in an engine's embedded files.
 //   - [Vetter] carries out [engine.Statement.Vet] by reading stored code, which [Quoting] splits into words.
 package sqldb

@@ -105,6 +105,14 @@ func (l *Link) Tidy(ctx context.Context, step func(context.Context) error) error
 	return err
 }
 
+// TidyExec is [Link.Tidy] for a statement that the closing of the socket can stand in for, such as a rollback.
+func (l *Link) TidyExec(ctx context.Context, query string) {
+	_ = l.Tidy(ctx, func(ctx context.Context) error {
+		_, err := l.Exec(ctx, query)
+		return err
+	})
+}
+
 // Cut closes the socket without a word to the server.
 func (l *Link) Cut() { l.wire.cut() }
 

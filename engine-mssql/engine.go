@@ -53,27 +53,6 @@ type connector struct {
 	open func(context.Context, *sqldb.Wire, *conn) (driver.Conn, error)
 }
 
-func (c *connector) Connect(ctx context.Context) (engine.Conn, error) {
-	password, err := c.cfg.SessionPassword(ctx)
-	if err != nil {
-		return nil, engine.ConnectionError(err)
-	}
-	session := &conn{connector: c, password: password}
-	session.link, err = sqldb.Dial(ctx, &c.cfg, sqldb.Protocol{
-		Dial:      func(ctx context.Context, wire *sqldb.Wire) (driver.Conn, error) { return c.open(ctx, wire, session) },
-		Translate: translate,
-		Converter: converterFor,
-	})
-	if session.password = ""; err != nil {
-		return nil, err
-	}
-	if err := session.start(ctx); err != nil {
-		session.Close()
-		return nil, err
-	}
-	return session, nil
-}
-
 func (c *connector) Target() string {
 	address := net.JoinHostPort(c.cfg.Host, strconv.Itoa(c.cfg.Port))
 	if c.cfg.Port == 0 {

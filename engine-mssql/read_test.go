@@ -55,7 +55,7 @@ func TestReadCannotLeaveItsTransaction(t *testing.T) {
 	}
 	server.Expect(t)
 	for _, text := range []string{`SELECT [commit], "exec", 'ROLLBACK', last_commit FROM t -- KILL`, "/* a */ (SELECT 1)", ";WITH a AS (SELECT 1 n) SELECT n FROM a"} {
-		must(t, screen(text))
+		must(t, refuseEscapes(text))
 	}
 }
 

@@ -22,6 +22,28 @@ const browserTimeout = 3 * time.Second
 // noEncryption is in the driver's error for a server without TLS.
 const noEncryption = "server does not support encryption"
 
+func (c *connector) Connect(ctx context.Context) (engine.Conn, error) {
+	password, err := c.cfg.SessionPassword(ctx)
+	if err != nil {
+		return nil, engine.ConnectionError(err)
+	}
+	session := &conn{connector: c, password: password}
+	session.link, err = sqldb.Dial(ctx, &c.cfg, sqldb.Protocol{
+		Dial:      func(ctx context.Context, wire *sqldb.Wire) (driver.Conn, error) { return c.open(ctx, wire, session) },
+		Translate: translate,
+		Converter: converterFor,
+	})
+	session.password = ""
+	if err != nil {
+		return nil, err
+	}
+	if err := session.start(ctx); err != nil {
+		session.Close()
+		return nil, err
+	}
+	return session, nil
+}
+
 func (c *connector) login(ctx context.Context, wire *sqldb.Wire, session *conn) (driver.Conn, error) {
 	params, err := c.driverConfig(session.password)
 	if err != nil {

@@ -107,7 +107,7 @@ func TestEveryStatementParses(t *testing.T) {
 	texts := map[string]bool{}
 	for _, probe := range c.Probes() {
 		texts[probe.SQL] = true
-		must(t, screen(probe.SQL))
+		must(t, refuseEscapes(probe.SQL))
 	}
 	for _, call := range server.Take() {
 		if call.SQL == execute {

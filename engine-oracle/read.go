@@ -23,16 +23,16 @@ func (c *conn) barCommits(ctx context.Context, barred bool) error {
 }
 
 func (c *conn) Read(ctx context.Context, stmt engine.Statement, sink engine.Sink) error {
-	query, err := c.admit(ctx, stmt)
+	query, err := c.prepareRead(ctx, stmt)
 	if err != nil {
 		return err
 	}
 	return c.read(ctx, query, sink)
 }
 
-// admit readies the session for a read. A read-only transaction lets DDL, ALTER SYSTEM and LOCK TABLE through,
+// prepareRead readies the session for a read. A read-only transaction lets DDL, ALTER SYSTEM and LOCK TABLE through,
 // so anything but a query is refused here.
-func (c *conn) admit(ctx context.Context, stmt engine.Statement) (statement, error) {
+func (c *conn) prepareRead(ctx context.Context, stmt engine.Statement) (statement, error) {
 	query, err := prepare(stmt)
 	if err != nil {
 		return query, err
@@ -78,9 +78,4 @@ func (c *conn) query(ctx context.Context, query statement, route sqldb.Route) er
 }
 
 // rollback cannot fail: when the request does, the link is cut, and the server rolls back for that.
-func (c *conn) rollback(ctx context.Context) {
-	_ = c.link.Tidy(ctx, func(ctx context.Context) error {
-		_, err := c.link.Exec(ctx, "ROLLBACK")
-		return err
-	})
-}
+func (c *conn) rollback(ctx context.Context) { c.link.TidyExec(ctx, "ROLLBACK") }

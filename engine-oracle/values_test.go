@@ -66,7 +66,7 @@ func (p positioned) ErrPos() int   { return p.offset }
 func (p positioned) Unwrap() error { return p.error }
 
 func TestErrorsNameTheirSubject(t *testing.T) {
-	s := tidy(`SELECT * FROM hr.staf, "Mixed"`)
+	s := newStatement(`SELECT * FROM hr.staf, "Mixed"`)
 	unnamed := ora(942, "ORA-00942: table or view does not exist\n")
 	for _, c := range []struct {
 		err     error

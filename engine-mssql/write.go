@@ -54,7 +54,7 @@ func (t *tx) begin(ctx context.Context) error {
 
 func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) (engine.Result, error) {
 	if t.id == "" {
-		return engine.Result{}, ended()
+		return engine.Result{}, endedError()
 	}
 	values, err := paramValues(stmt.Params)
 	if err != nil {
@@ -74,11 +74,11 @@ func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) 
 	if err == nil && stmt.Kind != engine.KindAdmin {
 		return result, nil
 	}
-	return t.review(ctx, stmt, err)
+	return t.checkTransaction(ctx, stmt, err)
 }
 
-// review finds out what became of the transaction after a statement that may have ended it.
-func (t *tx) review(ctx context.Context, stmt engine.Statement, failure error) (engine.Result, error) {
+// checkTransaction finds out what became of the transaction after a statement that may have ended it.
+func (t *tx) checkTransaction(ctx context.Context, stmt engine.Statement, failure error) (engine.Result, error) {
 	var result engine.Result
 	var id string
 	var marked bool
@@ -104,7 +104,7 @@ func (t *tx) review(ctx context.Context, stmt engine.Statement, failure error) (
 	case failure != nil:
 		return result, failure
 	case !marked:
-		return engine.Result{}, ended()
+		return engine.Result{}, endedError()
 	case id != "": // The procedure began another transaction, which now holds the rest of its work.
 		return result, t.restart(ctx)
 	default:
@@ -119,21 +119,21 @@ func (t *tx) restart(ctx context.Context) error {
 	return t.begin(ctx)
 }
 
-func ended() error {
+func endedError() error {
 	return engine.Errorf(engine.CodeSQL, "The server ended the transaction before it was committed.").
 		WithHint("Look for a ROLLBACK in the procedures and triggers that the statements reach.")
 }
 
 func (t *tx) Commit(ctx context.Context) error {
 	if t.id == "" {
-		return errors.Join(ended(), t.Rollback(ctx))
+		return errors.Join(endedError(), t.Rollback(ctx))
 	}
 	t.conn.writing = false
 	_, err := t.conn.link.Exec(ctx, commit)
 	if err != nil {
 		t.conn.link.Cut() // Whatever is still open rolls back with the session.
 	} else if t.ranAdmin {
-		t.conn.clear(ctx)
+		t.conn.resetNow(ctx)
 	}
 	return err
 }
@@ -141,19 +141,15 @@ func (t *tx) Commit(ctx context.Context) error {
 // Rollback cannot fail: when the request does, the link is cut, and the server rolls back for that.
 func (t *tx) Rollback(ctx context.Context) error {
 	t.conn.writing = false
-	link := t.conn.link
-	_ = link.Tidy(ctx, func(ctx context.Context) error {
-		_, err := link.Exec(ctx, rollback)
-		return err
-	})
+	t.conn.link.TidyExec(ctx, rollback)
 	if t.ranAdmin {
-		t.conn.clear(ctx)
+		t.conn.resetNow(ctx)
 	}
 	return nil
 }
 
-// clear resets the session now rather than at its next use, which frees any locks that a procedure took.
-func (c *conn) clear(ctx context.Context) {
+// resetNow resets the session now rather than at its next use, which frees any locks that a procedure took.
+func (c *conn) resetNow(ctx context.Context) {
 	c.reset(ctx)
 	_ = c.link.Tidy(ctx, c.link.Ping) // A failure cuts the link, which frees them too.
 }
@@ -167,7 +163,7 @@ func (c *conn) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink
 	if _, err := c.link.Exec(ctx, settings(stmt.LockTimeout)); err != nil {
 		return engine.Result{}, err
 	}
-	defer c.clear(ctx)
+	defer c.resetNow(ctx)
 	if err := c.vet(ctx, stmt.Vet); err != nil {
 		return engine.Result{}, err
 	}

@@ -39,7 +39,7 @@ func (c *conn) Read(ctx context.Context, stmt engine.Statement, sink engine.Sink
 
 // guarded vets stmt and calls run inside a transaction, which it then rolls back.
 func (c *conn) guarded(ctx context.Context, stmt engine.Statement, run func() error) error {
-	if err := screen(stmt.SQL); err != nil {
+	if err := refuseEscapes(stmt.SQL); err != nil {
 		return err
 	}
 	c.reset(ctx)
@@ -62,9 +62,9 @@ func (c *conn) guarded(ctx context.Context, stmt engine.Statement, run func() er
 	return err
 }
 
-// screen refuses whatever a rollback would not undo: a way out of the transaction, or work outside it.
+// refuseEscapes refuses whatever a rollback would not undo: a way out of the transaction, or work outside it.
 // These words are reserved, so no name is mistaken for one.
-func screen(text string) error {
+func refuseEscapes(text string) error {
 	escapes := []string{
 		"COMMIT", "ROLLBACK", "EXEC", "EXECUTE", "OPENQUERY", "OPENROWSET", "OPENDATASOURCE",
 		"BACKUP", "CHECKPOINT", "DBCC", "KILL", "RECONFIGURE", "RESTORE", "SETUSER", "SHUTDOWN",

@@ -33,7 +33,7 @@ func dialScripted(t *testing.T, cfg engine.Config, server *scripted.Conn) (*conn
 	t.Helper()
 	cfg.Host, cfg.Database, cfg.User, cfg.Password, cfg.Dial = "db", "shop", "app", "s3cret", server.Network
 	opened := open(t, cfg)
-	opened.open = func(ctx context.Context, wire *sqldb.Wire, _ *attempt) (driver.Conn, error) {
+	opened.open = func(ctx context.Context, wire *sqldb.Wire, _ *loginConfig) (driver.Conn, error) {
 		return server.OpenInterruptible(ctx, wire)
 	}
 	return connectWith(t, opened)
@@ -110,7 +110,7 @@ func everyStatement(t *testing.T) []string {
 	texts := map[string]bool{}
 	for _, call := range server.Take() {
 		texts[call.SQL] = true
-		s := tidy(call.SQL)
+		s := newStatement(call.SQL)
 		placeholders := 0
 		for i := range s.words {
 			if s.placeholder(i) != "" {
@@ -126,7 +126,7 @@ func everyStatement(t *testing.T) []string {
 
 func TestEveryQueryIsOneToTheDriver(t *testing.T) {
 	for _, text := range everyStatement(t) {
-		if s := tidy(text); s.isQuery() != driverSeesQuery(text) || strings.Contains(text, "IN_SCOPE") || strings.Contains(text, "NAME_LIST") {
+		if s := newStatement(text); s.isQuery() != driverSeesQuery(text) || strings.Contains(text, "IN_SCOPE") || strings.Contains(text, "NAME_LIST") {
 			t.Errorf("the driver would misread:\n%s", text)
 		}
 	}

@@ -19,10 +19,65 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
 
-// attempt is the driver's configuration for one login.
-type attempt = configurations.ConnectionConfig
+// loginConfig is the driver's configuration for one login.
+type loginConfig = configurations.ConnectionConfig
 
-func (c *connector) prepare(e endpoint, password string, tlsVersion *string) (*attempt, error) {
+// Connect resolves the target anew, so that it follows changes to tnsnames.ora and the wallet.
+func (c *connector) Connect(ctx context.Context) (engine.Conn, error) {
+	endpoints, err := c.resolve()
+	if err != nil {
+		return nil, asConnectionFailure(err)
+	}
+	password, err := c.cfg.SessionPassword(ctx)
+	if err != nil {
+		return nil, engine.ConnectionError(err)
+	}
+	for _, endpoint := range endpoints {
+		var session *conn
+		if session, err = c.connect(ctx, endpoint, password); err == nil {
+			return session, nil
+		}
+		// Trying a wrong password on each server would lock the account.
+		if ctx.Err() != nil || isLoginRefusal(err) {
+			break
+		}
+	}
+	return nil, err
+}
+
+func (c *connector) connect(ctx context.Context, endpoint endpoint, password string) (*conn, error) {
+	session := &conn{connector: c}
+	config, err := c.driverConfig(endpoint, password, &session.tlsVersion)
+	if err != nil {
+		return nil, asConnectionFailure(err)
+	}
+	session.link, err = sqldb.Dial(ctx, &c.cfg, sqldb.Protocol{
+		Dial:      func(ctx context.Context, wire *sqldb.Wire) (driver.Conn, error) { return c.open(ctx, wire, config) },
+		Translate: translate,
+		Converter: converterFor,
+	})
+	if failure, ok := errors.AsType[*engine.Error](err); ok && endpoint.guessed {
+		failure.Hint += " With no host given, the database's name was taken for a service on localhost: for an alias, set TNS_ADMIN to the folder whose tnsnames.ora defines it."
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := session.start(ctx); err != nil {
+		session.Close()
+		return nil, err
+	}
+	return session, nil
+}
+
+func asConnectionFailure(err error) error {
+	if failure, ok := errors.AsType[*engine.Error](err); ok {
+		failure.Code = engine.CodeConnectionFailed
+		return failure
+	}
+	return &engine.Error{Code: engine.CodeConnectionFailed, Message: err.Error(), Err: err}
+}
+
+func (c *connector) driverConfig(e endpoint, password string, tlsVersion *string) (*loginConfig, error) {
 	query := url.Values{
 		"connStr": {e.descriptor()},
 		"PROGRAM": {engine.ApplicationName},
@@ -88,7 +143,7 @@ func (c driverConn) Interrupt() {
 	_ = c.session.BreakConnection() // If it is not answered, the socket is closed.
 }
 
-func login(ctx context.Context, wire *sqldb.Wire, config *attempt) (driver.Conn, error) {
+func login(ctx context.Context, wire *sqldb.Wire, config *loginConfig) (driver.Conn, error) {
 	config.Dialer = wire
 	opened, err := goora.NewConnection("", config)
 	if err != nil {

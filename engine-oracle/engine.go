@@ -1,0 +1,55 @@
+// Package oracle is the engine for Oracle Database 12.2 and later. It needs no Oracle client libraries.
+package oracle
+
+import (
+	"context"
+	"database/sql/driver"
+
+	"github.com/any-db-mcp/any-db-mcp/engine-oracle/internal/dialect"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
+)
+
+const defaultPort = 1521
+
+// New returns the Oracle engine.
+func New() engine.Engine { return oracleDB{} }
+
+type oracleDB struct{}
+
+func (oracleDB) Info() engine.Info {
+	return engine.Info{
+		Name:        "oracle",
+		Aliases:     []string{"oracledb"},
+		DefaultPort: defaultPort,
+		Keywords:    []string{"dba privilege", "tns_admin", "wallet_location"},
+	}
+}
+
+func (oracleDB) Open(cfg engine.Config) (engine.Connector, error) {
+	c := &connector{cfg: cfg, dialect: dialect.New(), open: login}
+	if err := c.configure(); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+type connector struct {
+	cfg     engine.Config
+	options options
+	dialect *engine.Dialect
+	notices sqldb.Notices
+	// target is the connect identifier, without any secret.
+	target string
+	open   func(context.Context, *sqldb.Wire, *loginConfig) (driver.Conn, error)
+}
+
+func (c *connector) Target() string { return c.target }
+
+func (c *connector) Notices() []string { return c.notices.List() }
+
+func (*connector) Close() error { return nil }
+
+func invalid(format string, args ...any) *engine.Error {
+	return engine.Errorf(engine.CodeInvalidArgument, format, args...)
+}
