@@ -27,6 +27,9 @@ type Dialect struct {
 	MixedStorage bool
 	// PrefixIndexed lists the column types of which an index can hold only a prefix, whose length it must state.
 	PrefixIndexed []string
+	// Temporary is matched at the start of a statement, to find one that makes something which ends with the call,
+	// such as a temporary table. Only [Rule.Match] counts.
+	Temporary Rules
 	// NeedsType, unless nil, reports whether the way to bind a parameter depends on the type that its marker meets.
 	// If it does for any parameter, the core looks those types up; see [Statement.ParamTypes].
 	NeedsType func(param Value) bool

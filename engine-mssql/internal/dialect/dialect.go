@@ -11,7 +11,8 @@ func New() *engine.Dialect {
 			StringPrefixes: engine.NewWords("N"), Brackets: true, DoubledBrackets: true, NameStart: "#", NamePart: "@#$",
 			NestedComments: true, Variables: true, Separator: "GO", Strict: true,
 		},
-		Privacy: privacy(),
+		Privacy:   privacy(),
+		Temporary: engine.NewRules(engine.Rule{Match: "CREATE TABLE|PROC|PROCEDURE #*; SELECT|WITH ... INTO #*"}),
 		Grammar: engine.Grammar{
 			Statements: statements(), Continuations: continuations(), Clauses: clauses(),
 			Routines: engine.NewRules(

@@ -11,7 +11,8 @@ func New() *engine.Dialect {
 			StringPrefixes: engine.NewWords("N U"), DelimitedStrings: true, NamePart: "$#", NumberSuffixes: engine.NewWords("D F"),
 			NamedMarkers: ":", MarkersInOrder: true, Separator: "/", Strict: true,
 		},
-		Privacy: privacy(),
+		Privacy:   privacy(),
+		Temporary: engine.NewRules(engine.Rule{Match: "CREATE PRIVATE TEMPORARY"}),
 		Grammar: engine.Grammar{
 			Statements: statements(), Clauses: clauses(),
 			Catalogs: engine.NewRules(

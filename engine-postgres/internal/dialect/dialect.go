@@ -13,6 +13,9 @@ func New(standardStrings bool) *engine.Dialect {
 			NamePart: "$", MaxNameBytes: 63, NestedComments: true, ReturnEndsComment: true,
 		},
 		Privacy: privacy(),
+		Temporary: engine.NewRules(engine.Rule{Match: `CREATE OR? REPLACE? GLOBAL|LOCAL? TEMP|TEMPORARY;
+			CREATE OR? REPLACE? TABLE|VIEW|SEQUENCE|FUNCTION|PROCEDURE IF? NOT? EXISTS? pg_temp .;
+			SELECT|WITH ... INTO GLOBAL|LOCAL? TEMP|TEMPORARY TABLE? !FROM <name>`}),
 		Grammar: engine.Grammar{
 			Statements: statements(),
 			Clauses: engine.NewRules(

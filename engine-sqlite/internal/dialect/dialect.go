@@ -12,6 +12,8 @@ func New() *engine.Dialect {
 			NamePart: "$", NamedMarkers: ":@$#",
 		},
 		Privacy: privacy(),
+		Temporary: engine.NewRules(engine.Rule{Match: `CREATE TEMP|TEMPORARY;
+			CREATE VIRTUAL? TABLE|VIEW|TRIGGER IF? NOT? EXISTS? temp .`}),
 		Grammar: engine.Grammar{
 			Statements: statements(),
 			Clauses: engine.NewRules(

@@ -19,6 +19,8 @@ type Database struct {
 	Type string
 	// Policy has every field set.
 	Policy settings.Policy
+	// Restriction, unless empty, is a sentence that says that the connection string lowered the mode.
+	Restriction string
 
 	// schemas are where unqualified names may lead. On some engines a database is a schema.
 	schemas []string
@@ -38,7 +40,7 @@ func open(name string, eng engine.Engine, cfg engine.Config, policy settings.Pol
 	if err != nil {
 		return nil, err
 	}
-	return &Database{
+	db := &Database{
 		Name:    name,
 		Type:    eng.Info().Name,
 		Policy:  policy,
@@ -47,17 +49,35 @@ func open(name string, eng engine.Engine, cfg engine.Config, policy settings.Pol
 		pool:    newPool(connector, policy.MaxPoolSize, policy.QueryTimeout),
 		catalog: catalog.NewCache(),
 		privacy: private,
-	}, nil
+	}
+	if limiter, ok := connector.(engine.ModeLimiter); ok {
+		db.restrict(limiter.MaxMode())
+	}
+	return db, nil
+}
+
+// restrict lowers the mode to what the connection string allows.
+func (d *Database) restrict(allowed engine.Mode) {
+	if lower(d.Policy.Mode, allowed) != d.Policy.Mode {
+		d.Policy.Mode = allowed
+		d.Restriction = "An option of the connection string restricts this connection to " + allowed.String() + " mode."
+	}
 }
 
 // Target names the database for people.
 func (d *Database) Target() string { return d.pool.connector.Target() }
 
-// Notices lists what the engine wants the user to know.
-func (d *Database) Notices() []string { return d.pool.connector.Notices() }
+// Notices lists what the user should know about the connection.
+func (d *Database) Notices() []string {
+	notices := d.pool.connector.Notices()
+	if d.Restriction == "" {
+		return notices
+	}
+	return append([]string{d.Restriction}, notices...)
+}
 
 // Use lends work a session. If a pooled session turns out to be dead, work runs once more
-// on a new one, unless it has called [Lease.NoRetry].
+// on a new one, unless it has called [Lease.NoRetry] or its statement had begun to run.
 func (d *Database) Use(ctx context.Context, work func(*Lease) error) error {
 	retry, err := d.attempt(ctx, work)
 	if retry {
@@ -83,7 +103,13 @@ func (d *Database) attempt(ctx context.Context, work func(*Lease) error) (retry 
 		// What broke this session has probably broken the idle ones too.
 		d.pool.dropIdle(time.Now())
 	}
-	return code == engine.CodeConnectionFailed && reused && !lease.noRetry && ctx.Err() == nil, err
+	return foundDead(err) && reused && !lease.noRetry && ctx.Err() == nil, err
+}
+
+// foundDead reports that a session failed before its statement began to run.
+func foundDead(err error) bool {
+	failure, ok := errors.AsType[*engine.Error](err)
+	return ok && failure.Code == engine.CodeConnectionFailed && !failure.Started
 }
 
 // CodeOf returns the code under which err is reported.

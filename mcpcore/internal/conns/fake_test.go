@@ -73,6 +73,12 @@ func die(lease *Lease) error {
 	return engine.Errorf(engine.CodeConnectionFailed, "lost")
 }
 
+// dieRunning fails as a statement does when its session is killed under it.
+func dieRunning(lease *Lease) error {
+	lease.Conn.(*fakeConn).dead = true
+	return &engine.Error{Code: engine.CodeConnectionFailed, Message: "killed", Started: true}
+}
+
 func newRegistry(t *testing.T, s settings.Settings, engines ...engine.Engine) *Registry {
 	t.Helper()
 	r, err := NewRegistry(&s, engines)

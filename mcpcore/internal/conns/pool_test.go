@@ -78,6 +78,7 @@ func TestOnlyAStaleSessionIsRetried(t *testing.T) {
 		left     int32
 	}{
 		"stale sessions":  {idle: 3, work: die, attempts: 2},
+		"a killed read":   {idle: 3, work: dieRunning, attempts: 1},
 		"a new session":   {work: die, attempts: 1},
 		"a write is sent": {idle: 3, work: func(l *Lease) error { l.NoRetry(); return die(l) }, attempts: 1},
 		"an SQL error":    {idle: 3, work: func(*Lease) error { return errors.New("syntax") }, attempts: 1, left: 3},

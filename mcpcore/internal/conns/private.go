@@ -31,6 +31,14 @@ func (l *Lease) Scrub(err error) error {
 	return l.privacy().Scrub(err)
 }
 
+// ScrubNotice is [Lease.Scrub] for a notice or a warning.
+func (l *Lease) ScrubNotice(text string) string {
+	if !l.Private() {
+		return text
+	}
+	return l.privacy().ScrubNotice(text)
+}
+
 // HiddenMentions returns a test for whether a text from the server mentions a hidden table.
 func (l *Lease) HiddenMentions(ctx context.Context) (func(text string) bool, error) {
 	if !l.Private() {

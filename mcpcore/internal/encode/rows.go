@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -35,6 +36,10 @@ type Rows struct {
 
 	keys [][]byte
 	buf  []byte
+	// namesBytes is the room that the names take when they are shown beside the rows.
+	namesBytes int
+	// cutRows has the index of its row for each cell that was cut.
+	cutRows []int
 }
 
 // Columns records the column names.
@@ -50,6 +55,7 @@ func (r *Rows) Columns(names []string) error {
 		}
 	}
 	if r.AsArrays {
+		r.namesBytes = size
 		r.MaxBytes -= size
 	}
 	return nil
@@ -106,6 +112,9 @@ func (r *Rows) appendRow(values []engine.Value, cellLimit int) bool {
 		r.buf = r.buf[:kept]
 		return false
 	}
+	for range cutCells {
+		r.cutRows = append(r.cutRows, r.Count)
+	}
 	r.Count++
 	r.CutCells += cutCells
 	return true
@@ -124,6 +133,26 @@ func (r *Rows) JSON() json.RawMessage {
 		return json.RawMessage("[]")
 	}
 	return append(r.buf, ']')
+}
+
+// Shrink drops the last rows of a finished result until it takes at most maxBytes.
+func (r *Rows) Shrink(maxBytes int) {
+	if r.AsArrays {
+		maxBytes -= r.namesBytes
+	}
+	if r.Count == 0 || len(r.JSON()) <= maxBytes {
+		return
+	}
+	// This is rare, so the rows are found again here rather than noted as they arrive.
+	decoder := json.NewDecoder(bytes.NewReader(r.JSON()))
+	_, _ = decoder.Token() // the opening bracket
+	var row json.RawMessage
+	count, end := 0, 0
+	for decoder.Decode(&row) == nil && int(decoder.InputOffset()) < maxBytes {
+		count, end = count+1, int(decoder.InputOffset())
+	}
+	r.Count, r.buf, r.CutBy = count, r.buf[:end], ByBytes
+	r.CutCells, _ = slices.BinarySearch(r.cutRows, count)
 }
 
 // DistinctNames gives each repeated name a suffix that collides with no other name.

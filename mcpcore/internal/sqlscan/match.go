@@ -125,7 +125,7 @@ func (s *scanner) matchOne(choice string, i int) (int, bool) {
 		return i, true
 	}
 	switch c := choice[0]; {
-	case 'a' <= c && c <= 'z':
+	case 'a' <= c && c <= 'z', choice == "#*":
 		return i + 1, s.isName(i) && sameName(t.spelling(), choice)
 	case c == '@' && len(choice) > 1:
 		return i + 1, t.Kind == Variable && sameName(t.Text, choice)

@@ -25,6 +25,7 @@ type executeHead struct {
 	counts
 	cut
 	effects
+	extras
 }
 
 // executeHeadBytes is room for the counts of an executeHead.
@@ -33,6 +34,7 @@ const executeHeadBytes = 128
 type executeFailure struct {
 	AffectedRows *int64 `json:"affectedRows,omitempty"`
 	RolledBack   bool   `json:"rolledBack"`
+	extras
 }
 
 func (c *call) execute(ctx context.Context, sql string, params []engine.Value) (any, error) {
@@ -54,13 +56,17 @@ func (c *call) execute(ctx context.Context, sql string, params []engine.Value) (
 	}
 	w, err := c.write(ctx, req)
 	switch {
-	case err != nil && len(w.rows) == 0:
+	case err != nil && len(w.outputs) == 0:
 		return nil, err
 	case err != nil:
-		return executeFailure{unexpectedCount(w, err), w.RolledBack}, err
+		failed := executeFailure{AffectedRows: unexpectedCount(w, err), RolledBack: w.RolledBack}
+		failed.Notices = c.noticesOfFailure(w.outputs, failed, err)
+		return failed, err
 	}
-	rows := w.rows[0]
-	head := executeHead{Mode: c.policy().Mode.String(), dryRunMark: mark, counts: countsOf(w.Results[0]), cut: cutOfRows(rows)}
+	out, rows := w.outputs[0], w.outputs[0].rows
+	head := executeHead{Mode: c.policy().Mode.String(), dryRunMark: mark, counts: countsOf(w.Results[0])}
+	head.extras = out.fit(req.rowBytes())
+	head.cut = out.cut()
 	if req.dryRun {
 		budget := c.budget(head)
 		budget.Left -= len(rows.JSON())

@@ -36,8 +36,9 @@ type queryHead struct {
 	RowCount int `json:"rowCount"`
 	Limit    int `json:"limit"`
 	firmCut
-	TimeoutMs int64       `json:"timeoutMs"`
-	Columns   columnNames `json:"columns,omitzero"`
+	TimeoutMs int64 `json:"timeoutMs"`
+	extras
+	Columns columnNames `json:"columns,omitzero"`
 }
 
 // queryHeadBytes is room for a queryHead without its columns.
@@ -57,27 +58,34 @@ func runQuery(ctx context.Context, c *call) (any, error) {
 }
 
 func (c *call) query(ctx context.Context, sql string, params []engine.Value, limit int, asTable bool) (any, error) {
-	return reading(ctx, c, func(ctx context.Context, lease *conns.Lease) (any, error) {
+	var out *output
+	reply, err := withSession(ctx, c, func(ctx context.Context, lease *conns.Lease) (any, error) {
 		stmt, err := lease.Check(ctx, sql, params, gate.Query)
 		if err != nil {
 			return nil, err
 		}
-		rows := c.newRows(min(limit, c.policy().MaxRows), c.budget(nil).Left-queryHeadBytes)
-		rows.AsArrays = asTable
-		stmt.MaxRows = rows.MaxRows + 1 // one more shows whether there are more
-		if err := lease.Conn.Read(ctx, stmt.Statement, rows); err != nil {
+		room := c.budget(nil).Left - queryHeadBytes
+		out = c.collectRead(lease, &stmt, min(limit, c.policy().MaxRows), room)
+		out.rows.AsArrays = asTable
+		stmt.MaxRows = out.rows.MaxRows + 1 // one more shows whether there are more
+		err = lease.Conn.Read(ctx, stmt.Statement, out.rows)
+		if err != nil {
 			return nil, diagnosed(ctx, lease, stmt, err)
 		}
-		return c.queryReply(rows), nil
+		return c.queryReply(out, room), nil
 	})
+	if err != nil {
+		return c.readFailure(out, err), err
+	}
+	return reply, nil
 }
 
-func (c *call) queryReply(rows *encode.Rows) withRows {
+func (c *call) queryReply(out *output, room int) withRows {
+	head, rows := queryHead{extras: out.fit(room)}, out.rows
+	head.RowCount, head.Limit, head.firmCut = rows.Count, rows.MaxRows, firmCut(out.cut())
+	head.TimeoutMs, head.Columns = c.policy().QueryTimeout.Milliseconds(), columnsToShow(rows)
 	c.trail.rows = int64(rows.Count)
-	return withRows{queryHead{
-		RowCount: rows.Count, Limit: rows.MaxRows, firmCut: firmCut(cutOfRows(rows)),
-		TimeoutMs: c.policy().QueryTimeout.Milliseconds(), Columns: columnsToShow(rows),
-	}, "rows", rows}
+	return withRows{head, "rows", rows}
 }
 
 // columnNames are written as the keys of rows are, which is the size that the budget allowed for.

@@ -26,6 +26,7 @@ type savedHead struct {
 	Bytes    int64  `json:"bytes"`
 	// The marks of a cut are about the file, except that cells are cut only in the rows shown.
 	firmCut
+	extras
 	Columns columnNames `json:"columns,omitzero"`
 }
 
@@ -65,7 +66,8 @@ func (c *call) save(ctx context.Context, limit int, asTable bool) (any, error) {
 	if dir == "" {
 		return nil, invalid("saveAs needs an export folder.").WithHint("The operator can set EXPORT_DIR.")
 	}
-	return reading(ctx, c, func(ctx context.Context, lease *conns.Lease) (any, error) {
+	var out *output
+	reply, err := withSession(ctx, c, func(ctx context.Context, lease *conns.Lease) (any, error) {
 		stmt, err := lease.Check(ctx, c.args.text("sql"), c.args.list("params"), gate.Query)
 		if err != nil {
 			return nil, err
@@ -76,12 +78,14 @@ func (c *call) save(ctx context.Context, limit int, asTable bool) (any, error) {
 		}
 		defer file.Close()
 		room := c.budget(savedHead{Path: dir + name, RowCount: math.MaxInt64}).Left
-		s := &saver{file: file, preview: c.newRows(savedPreviewRows, room), limit: int64(limit), progress: c.Progress}
+		out = c.collectRead(lease, &stmt, savedPreviewRows, room)
+		s := &saver{file: file, preview: out.rows, limit: int64(limit), progress: c.Progress}
 		s.preview.AsArrays, stmt.MaxCellBytes = asTable, 0
 		if err := lease.Conn.Read(ctx, stmt.Statement, s); err != nil {
 			return nil, diagnosed(ctx, lease, stmt, err)
 		}
-		head := savedHead{RowCount: file.Rows, Bytes: file.Bytes, Columns: columnsToShow(s.preview)}
+		head := savedHead{RowCount: file.Rows, Bytes: file.Bytes, extras: out.fit(room)}
+		head.Columns = columnsToShow(s.preview)
 		if head.TruncatedCells = s.preview.CutCells; s.limited {
 			head.Truncated, head.TruncatedBy = true, encode.ByRows
 		}
@@ -89,4 +93,8 @@ func (c *call) save(ctx context.Context, limit int, asTable bool) (any, error) {
 		head.Path, err = file.Publish()
 		return withRows{head, "rows", s.preview}, err
 	})
+	if err != nil {
+		return c.readFailure(out, err), err
+	}
+	return reply, nil
 }

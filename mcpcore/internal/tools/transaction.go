@@ -40,6 +40,7 @@ type stepReply struct {
 	counts
 	cut
 	effects
+	extras
 	Rows json.RawMessage `json:"rows,omitempty"`
 }
 
@@ -52,6 +53,7 @@ type transactionFailure struct {
 	AffectedRows *int64 `json:"affectedRows,omitempty"`
 	cut
 	CommittedSteps []int `json:"committedSteps"`
+	extras
 }
 
 func runTransaction(ctx context.Context, c *call) (any, error) {
@@ -83,9 +85,12 @@ func (c *call) transactionReply(sqls []string, w written, sqlBytes int) transact
 	}
 	budget := c.budget(reply)
 	for i, sql := range sqls {
-		step := stepReply{Index: i, SQL: encode.Clip(sql, sqlBytes), counts: countsOf(w.Results[i]), cut: cutOfRows(w.rows[i])}
-		if returnedRows(w.rows[i]) {
-			step.Rows = w.rows[i].JSON()
+		out := w.outputs[i]
+		step := stepReply{Index: i, SQL: encode.Clip(sql, sqlBytes), counts: countsOf(w.Results[i])}
+		step.extras = out.fit(c.policy().MaxResponseBytes)
+		step.cut = out.cut()
+		if returnedRows(out.rows) {
+			step.Rows = out.rows.JSON()
 		}
 		if reply.DryRun {
 			// Half of what is left, so that one step's rows do not crowd out the later steps.
@@ -109,5 +114,6 @@ func (c *call) transactionFailure(w written, err error) transactionFailure {
 	budget.Admit(failureOf(err, c.policy().MaxResponseBytes))
 	reply.CommittedSteps = encode.Take(budget, w.Persisted)
 	reply.noteBudget(budget)
+	reply.Notices = c.noticesOfFailure(w.outputs, reply, err)
 	return reply
 }

@@ -34,8 +34,8 @@ type writeRequest struct {
 // written is what became of a writeRequest.
 type written struct {
 	*write.Outcome
-	// rows holds what each step returned.
-	rows []*encode.Rows
+	// outputs holds what the database sent for each step that began.
+	outputs []*output
 }
 
 // write runs the statements, with a person's approval if they need it. The outcome is nil if none was sent.
@@ -58,27 +58,28 @@ func (c *call) write(ctx context.Context, req writeRequest) (written, error) {
 func (c *call) attemptWrite(ctx context.Context, req writeRequest, approved *write.Terms) (written, error) {
 	return withSession(ctx, c, func(ctx context.Context, lease *conns.Lease) (w written, err error) {
 		steps := make([]conns.Checked, len(req.sqls))
+		collected := collector{call: c, lease: lease}
 		for i, sql := range req.sqls {
 			if steps[i], err = lease.Check(ctx, sql, req.params, gate.Write); err != nil {
 				w.Outcome = &write.Outcome{FailedAt: &i, RolledBack: true}
 				return w, write.AtStep(err, i, len(steps))
 			}
+			collected.listen(&steps[i])
 		}
 		job := write.Job{Steps: steps, DryRun: req.dryRun, ExpectRows: req.expectRows, Approved: approved}
 		if c.set.audit != nil {
 			job.Record = c.recordWrite
 		}
-		var room int
 		job.Sink = func(step int) engine.Sink {
 			if step == 0 {
-				room, w.rows = req.rowBytes(), nil
-			} else if w.rows[step-1].Count > 0 {
-				room -= len(w.rows[step-1].JSON())
+				collected.restart(req.rowBytes())
 			}
-			w.rows = append(w.rows, c.newRows(c.policy().MaxRows, room))
-			return w.rows[step]
+			return collected.begin(c.policy().MaxRows).rows
 		}
-		if w.Outcome, err = write.Run(ctx, lease, job); w.Outcome == nil {
+		c.warnOfTemporary(lease, steps)
+		w.Outcome, err = write.Run(ctx, lease, job)
+		w.outputs = collected.outputs
+		if w.Outcome == nil {
 			return w, err
 		}
 		if w.FailedAt != nil {
