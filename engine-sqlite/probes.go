@@ -7,13 +7,13 @@ import (
 )
 
 var (
-	//go:embed probes/free_pages.sql
+	//go:embed sql/free_pages.sql
 	freePagesSQL string
-	//go:embed probes/statistics.sql
+	//go:embed sql/statistics.sql
 	statisticsSQL string
-	//go:embed probes/integrity.sql
+	//go:embed sql/integrity.sql
 	integritySQL string
-	//go:embed probes/orphans.sql
+	//go:embed sql/orphans.sql
 	orphansSQL string
 )
 

@@ -1,11 +1,7 @@
 package sqlite
 
 import (
-	"errors"
-	"strconv"
 	"strings"
-
-	lib "modernc.org/sqlite/lib"
 
 	"github.com/any-db-mcp/any-db-mcp/engine-sqlite/internal/capi"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -115,85 +111,4 @@ func (s *statement) blame(err error) error {
 		return s.guard.refusal
 	}
 	return err
-}
-
-// changesRows reports whether this is an INSERT, UPDATE or DELETE. After anything else,
-// SQLite's counts are those of some earlier or internal statement.
-func (s *statement) changesRows() bool {
-	return s.Writes() && s.guard.target.Code != 0 && !s.guard.administers
-}
-
-func (s *statement) change(sink engine.Sink) (engine.Result, error) {
-	target := s.guard.target
-	if !s.db.IsTable(target.Name) {
-		rows, err := s.changeView(sink)
-		return engine.Result{AffectedRows: rows}, err
-	}
-	s.db.WatchInserts(target.Name)
-	if _, err := s.stream(sink); err != nil {
-		return engine.Result{}, err
-	}
-	result := engine.Result{AffectedRows: s.db.Changes()}
-	if rowid, ok := s.db.Inserted(); ok && target.Code == lib.SQLITE_INSERT && result.AffectedRows > 0 {
-		result.InsertID = strconv.FormatInt(rowid, 10)
-	}
-	return result, nil
-}
-
-// changeView counts the rows that INSTEAD OF triggers ran for. SQLite's usual count is zero there,
-// which would pass any cap on affected rows.
-func (s *statement) changeView(sink engine.Sink) (rows int64, err error) {
-	if len(s.ColumnNames()) > 0 {
-		return s.stream(sink)
-	}
-	if err := s.setCounting("ON"); err != nil {
-		return 0, err
-	}
-	_, err = s.stream(engine.RowFunc(func([]engine.Value) error {
-		rows = s.Int(0)
-		return nil
-	}))
-	if s.setCounting("OFF") != nil {
-		s.db.spent = true
-	}
-	return rows, err
-}
-
-func (s *statement) setCounting(state string) error {
-	s.db.Authorize = nil
-	defer func() { s.db.Authorize = s.guard.authorize }()
-	return s.db.Exec("PRAGMA count_changes = " + state)
-}
-
-// stream runs the statement into sink and returns the number of rows that it went through.
-func (s *statement) stream(sink engine.Sink) (rows int64, err error) {
-	more, err := s.Step()
-	if err != nil {
-		return 0, s.blame(err)
-	}
-	names := s.ColumnNames()
-	// Some PRAGMAs step through rows of no columns.
-	wanted := sink != nil && (len(names) > 0 || s.spec.Kind == engine.KindRead)
-	if wanted {
-		err = sink.Columns(names)
-	}
-	row := newRow(len(names), s.spec.MaxCellBytes)
-	for {
-		if errors.Is(err, engine.ErrStop) {
-			if s.spec.Kind == engine.KindRead {
-				return rows, nil
-			}
-			wanted, err = false, nil
-		}
-		if err == nil && rows > 0 {
-			more, err = s.Step()
-		}
-		if err != nil || !more {
-			return rows, s.blame(err)
-		}
-		rows++
-		if wanted {
-			err = row.send(s.Stmt, sink)
-		}
-	}
 }

@@ -3,6 +3,7 @@ package sqlite
 import (
 	"context"
 	"errors"
+	"strconv"
 	"time"
 
 	lib "modernc.org/sqlite/lib"
@@ -98,4 +99,83 @@ func (t *tx) Commit(ctx context.Context) error {
 func (t *tx) Rollback(context.Context) error {
 	t.conn.endTransaction()
 	return nil
+}
+
+func (c *conn) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) (result engine.Result, err error) {
+	if err := c.permit(stmt.Kind); err != nil {
+		return result, err
+	}
+	if stmt.Kind == engine.KindWrite {
+		return c.execAtomically(ctx, stmt, sink)
+	}
+	err = c.call(ctx, stmt, func(context.Context) error {
+		result, err = c.run(stmt, sink)
+		return err
+	})
+	return result, err
+}
+
+// execAtomically keeps a statement with OR FAIL from both failing and leaving some of its rows.
+func (c *conn) execAtomically(ctx context.Context, stmt engine.Statement, sink engine.Sink) (engine.Result, error) {
+	tx, err := c.Begin(ctx)
+	if err != nil {
+		return engine.Result{}, err
+	}
+	defer c.endTransaction()
+	result, err := tx.Exec(ctx, stmt, sink)
+	if err == nil {
+		err = tx.Commit(ctx)
+	}
+	if err != nil {
+		return engine.Result{}, err
+	}
+	return result, nil
+}
+
+// changesRows reports whether this is an INSERT, UPDATE or DELETE. After anything else,
+// SQLite's counts are those of some earlier or internal statement.
+func (s *statement) changesRows() bool {
+	return s.Writes() && s.guard.target.Code != 0 && !s.guard.administers
+}
+
+func (s *statement) change(sink engine.Sink) (engine.Result, error) {
+	target := s.guard.target
+	if !s.db.IsTable(target.Name) {
+		rows, err := s.changeView(sink)
+		return engine.Result{AffectedRows: rows}, err
+	}
+	s.db.WatchInserts(target.Name)
+	if _, err := s.stream(sink); err != nil {
+		return engine.Result{}, err
+	}
+	result := engine.Result{AffectedRows: s.db.Changes()}
+	if rowid, ok := s.db.Inserted(); ok && target.Code == lib.SQLITE_INSERT && result.AffectedRows > 0 {
+		result.InsertID = strconv.FormatInt(rowid, 10)
+	}
+	return result, nil
+}
+
+// changeView counts the rows that INSTEAD OF triggers ran for. SQLite's usual count is zero there,
+// which would pass any cap on affected rows.
+func (s *statement) changeView(sink engine.Sink) (rows int64, err error) {
+	if len(s.ColumnNames()) > 0 {
+		return s.stream(sink)
+	}
+	if err := s.setCounting("ON"); err != nil {
+		return 0, err
+	}
+	_, err = s.stream(engine.RowFunc(func([]engine.Value) error {
+		rows = s.Int(0)
+		return nil
+	}))
+	if s.setCounting("OFF") != nil {
+		s.db.spent = true
+	}
+	return rows, err
+}
+
+func (s *statement) setCounting(state string) error {
+	s.db.Authorize = nil
+	defer func() { s.db.Authorize = s.guard.authorize }()
+	return s.db.Exec("PRAGMA count_changes = " + state)
 }

@@ -1,0 +1,37 @@
+package sqlite
+
+import (
+	"context"
+
+	"github.com/any-db-mcp/any-db-mcp/engine-sqlite/internal/schema"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+)
+
+func (c *conn) CatalogVersion(ctx context.Context) (string, error) {
+	return inspect(ctx, c, func(context.Context) (string, error) { return c.db.version.Token(c.db.DB) })
+}
+
+func (c *conn) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catalog, error) {
+	return inspect(ctx, c, func(ctx context.Context) (*engine.Catalog, error) {
+		return schema.Read(ctx, c.db.DB, scope)
+	})
+}
+
+func (c *conn) RowCounts(ctx context.Context, scope engine.Scope) (map[engine.Name]engine.RowCount, error) {
+	return inspect(ctx, c, func(ctx context.Context) (map[engine.Name]engine.RowCount, error) {
+		return schema.Count(ctx, c.db.DB, scope, schema.CountBudget)
+	})
+}
+
+// inspect runs read on one snapshot of the database.
+func inspect[T any](ctx context.Context, c *conn, read func(context.Context) (T, error)) (result T, err error) {
+	err = c.call(ctx, engine.Statement{}, func(ctx context.Context) error {
+		c.db.AllowQuotedStrings(true)
+		if err := c.db.Exec("BEGIN"); err != nil {
+			return err
+		}
+		result, err = read(ctx)
+		return err
+	})
+	return result, err
+}
