@@ -44,7 +44,7 @@ const sessionSQL = `SELECT pg_catalog.pg_backend_pid(), pg_catalog.scale('0'::pg
 func newConn(ctx context.Context, connector *connector, session *wire.Conn) (engine.Conn, error) {
 	c := &conn{connector: connector, wire: session, types: values.Types{MoneyScale: -1}}
 	c.Dialect()
-	c.Reader = catalog.NewReader(connector.catalog, c.readCatalog)
+	c.Reader = catalog.NewReader(connector.catalog, session.MajorVersion(), c.readCatalog)
 	err := session.Run(ctx, wire.Step{SQL: sessionSQL, Receiver: wire.Each(func(row wire.Row) {
 		if row.Int(0) == int64(session.PID()) {
 			session.EnableReuse() // no pooler is in between

@@ -20,6 +20,7 @@ type builder struct {
 	tables  map[int64]*table
 	order   []*table
 	labels  map[int64][]string
+	keys    foreignKeys
 }
 
 type table struct {
@@ -33,34 +34,73 @@ type column struct {
 }
 
 func newBuilder() *builder {
-	return &builder{tables: map[int64]*table{}, labels: map[int64][]string{}}
+	return &builder{
+		tables: map[int64]*table{},
+		labels: map[int64][]string{},
+		keys:   foreignKeys{byColumns: map[string]*partitionKey{}},
+	}
 }
 
 // queries come in the order in which they build on each other.
 func (b *builder) queries(namesOnly bool) []query {
-	list := []query{
-		{file: "search_path", each: func(row wire.Row) { b.catalog.SearchPath = values.Strings(row[0].Bytes) }},
+	names := []query{
+		{file: "search_path", part: "the search path", each: b.setSearchPath},
 		{file: "tables", basic: "basic_tables", each: b.addTable},
 	}
+	denied := query{file: "denied", part: "privileges", each: b.onTable(markDenied)}
 	if namesOnly {
-		return list
+		return append(names, denied)
 	}
-	return append(list,
-		query{file: "enums", each: func(row wire.Row) { b.labels[row.Int(0)] = append(b.labels[row.Int(0)], row.Text(1)) }},
-		query{file: "columns", basic: "basic_columns", each: b.onTable(b.addColumn)},
-		query{file: "defaults", each: b.onColumn(setDefault)},
-		query{file: "comments", each: b.onColumn(func(c *column, row wire.Row) { c.Comment = row.Text(2) })},
-		query{file: "indexes", each: b.onTable(addIndex)},
-		query{file: "checks", each: b.onTable(func(t *table, row wire.Row) {
-			t.Checks = append(t.Checks, engine.Check{Name: row.Text(1), Expression: expression(row, 2)})
-		})},
-		query{file: "triggers", each: b.onTable(addTrigger)},
-		query{file: "views", each: b.onTable(func(t *table, row wire.Row) {
-			t.Definition = strings.TrimSuffix(strings.TrimSpace(expression(row, 1)), ";")
-		})},
-		query{file: "parts", each: b.onTable(func(t *table, row wire.Row) { t.Parts = append(t.Parts, name(row, 1)) })},
-		query{file: "foreign_keys", each: b.addForeignKey},
+	return append(names,
+		query{file: "enums", part: "enum labels", each: b.addLabel},
+		query{file: "columns", basic: "basic_columns", part: "the details of column types", each: b.onTable(b.addColumn)},
+		denied,
+		query{file: "defaults", part: "defaults", each: b.onColumn(setDefault)},
+		query{file: "comments", part: "column comments", each: b.onColumn(setComment)},
+		query{file: "indexes", part: "primary keys and indexes", each: b.onTable(addIndex)},
+		query{file: "checks", part: "checks", each: b.onTable(addCheck)},
+		query{file: "triggers", part: "triggers", each: b.onTable(addTrigger)},
+		query{file: "rules", part: "rules", each: b.onTable(addRule)},
+		query{file: "views", part: "view definitions", each: b.onTable(setDefinition)},
+		query{file: "parts", part: "partitions", each: b.onTable(addPart)},
+		query{file: "foreign_keys", part: "foreign keys", each: b.keys.add},
 	)
+}
+
+func (b *builder) setSearchPath(row wire.Row) { b.catalog.SearchPath = values.Strings(row[0].Bytes) }
+
+func (b *builder) addLabel(row wire.Row) {
+	enum := row.Int(0)
+	b.labels[enum] = append(b.labels[enum], row.Text(1))
+}
+
+func setComment(c *column, row wire.Row) { c.Comment = row.Text(2) }
+
+func addCheck(t *table, row wire.Row) {
+	t.Checks = append(t.Checks, engine.Check{Name: row.Text(1), Expression: expression(row, 2)})
+}
+
+func setDefinition(t *table, row wire.Row) {
+	t.Definition = strings.TrimSuffix(strings.TrimSpace(expression(row, 1)), ";")
+}
+
+func addPart(t *table, row wire.Row) {
+	t.Parts = append(t.Parts, name(row, 1))
+	if row.Bool(3) {
+		t.Children = append(t.Children, name(row, 1))
+		t.NoRollback = t.NoRollback || row.Bool(4)
+	}
+}
+
+func markDenied(t *table, row wire.Row) {
+	t.Denied = row.Bool(1)
+	for _, digits := range values.Strings(row[2].Bytes) {
+		number, _ := strconv.ParseInt(digits, 10, 64)
+		c := t.column(number)
+		if c != nil {
+			c.Denied = true
+		}
+	}
 }
 
 // onTable passes on the rows whose first column is a known table. One made between two queries is not.
@@ -103,7 +143,7 @@ func (b *builder) addTable(row wire.Row) {
 	case "p":
 		t.Kind = engine.PartitionedTable
 	case "f":
-		t.Kind = engine.ForeignTable
+		t.Kind, t.NoRollback = engine.ForeignTable, true
 	}
 	if b.tables[row.Int(0)] == nil {
 		b.tables[row.Int(0)], b.order = t, append(b.order, t)
@@ -158,7 +198,7 @@ func setDefault(c *column, row wire.Row) {
 }
 
 func addIndex(t *table, row wire.Row) {
-	index := engine.Index{Name: row.Text(1), Unique: row.Bool(2), Primary: row.Bool(3)}
+	index := engine.Index{Name: row.Text(1), Unique: row.Bool(2), Primary: row.Bool(3), Invalid: row.Bool(11)}
 	index.Options = strings.Join(values.Strings(row[10].Bytes), ", ")
 	if method := row.Text(4); method != "btree" {
 		index.Method = method
@@ -181,57 +221,9 @@ func addIndex(t *table, row wire.Row) {
 	t.Indexes = append(t.Indexes, index)
 }
 
-// The bits of pg_trigger.tgtype.
-const (
-	triggerBefore   = 1 << 1
-	triggerInsert   = 1 << 2
-	triggerDelete   = 1 << 3
-	triggerUpdate   = 1 << 4
-	triggerTruncate = 1 << 5
-	triggerInstead  = 1 << 6
-)
-
-func addTrigger(t *table, row wire.Row) {
-	trigger, bits := engine.Trigger{Name: row.Text(1), Timing: "AFTER", Body: strings.TrimSpace(row.Text(3))}, row.Int(2)
-	if bits&triggerBefore != 0 {
-		trigger.Timing = "BEFORE"
-	} else if bits&triggerInstead != 0 {
-		trigger.Timing = "INSTEAD OF"
-	}
-	for _, event := range [...]struct {
-		bit  int64
-		name string
-	}{{triggerInsert, "INSERT"}, {triggerUpdate, "UPDATE"}, {triggerDelete, "DELETE"}, {triggerTruncate, "TRUNCATE"}} {
-		if bits&event.bit != 0 {
-			trigger.Events = append(trigger.Events, event.name)
-		}
-	}
-	t.Triggers = append(t.Triggers, trigger)
-}
-
-func (b *builder) addForeignKey(row wire.Row) {
-	b.catalog.ForeignKeys = append(b.catalog.ForeignKeys, engine.ForeignKey{
-		Name: row.Text(0), From: name(row, 1), To: name(row, 3),
-		OnDelete: action(row.Text(5)), OnUpdate: action(row.Text(6)),
-		FromColumns: values.Strings(row[7].Bytes), ToColumns: values.Strings(row[8].Bytes),
-	})
-}
-
-func action(code string) string {
-	switch code {
-	case "c":
-		return "CASCADE"
-	case "n":
-		return "SET NULL"
-	case "d":
-		return "SET DEFAULT"
-	default:
-		return ""
-	}
-}
-
 func (b *builder) finish() *engine.Catalog {
 	catalog := b.catalog
+	catalog.ForeignKeys = b.keys.all()
 	catalog.Tables = make([]engine.Table, len(b.order))
 	for i, t := range b.order {
 		t.Columns = slices.Grow(t.Columns, len(t.columns))

@@ -1,4 +1,4 @@
-// Package catalog reads a database's structure from pg_catalog, which shows every account the same.
+// Package catalog reads a database's structure from pg_catalog.
 package catalog
 
 import (
@@ -39,11 +39,28 @@ type Reader struct {
 	snapshot, digest string
 	// piecemeal is set for a server that refuses some of the queries, which then run one by one.
 	piecemeal bool
+	// backport rewrites the queries for the server's version.
+	backport *strings.Replacer
 }
 
-// NewReader returns a reader that queries through run.
-func NewReader(database *Database, run RunFunc) *Reader {
-	return &Reader{database: database, run: run}
+// NewReader returns a reader that queries a server of the given major version through run.
+func NewReader(database *Database, version int, run RunFunc) *Reader {
+	return &Reader{database: database, run: run, backport: backport(version)}
+}
+
+// backport replaces what the queries use and an older server lacks.
+func backport(version int) *strings.Replacer {
+	var pairs []string
+	if version < 12 {
+		pairs = append(pairs, "AS NOT MATERIALIZED", "AS", "a.attgenerated", "''")
+	}
+	if version < 11 {
+		pairs = append(pairs, "i.indnkeyatts", "i.indnatts", "k.conparentid", "'0'")
+	}
+	if version < 10 {
+		pairs = append(pairs, "c.relispartition", "false", "a.attidentity", "''")
+	}
+	return strings.NewReplacer(pairs...)
 }
 
 // tuning keeps the planner's guesses about the catalog from costing more than the queries do.
@@ -82,22 +99,23 @@ func (r *Reader) CatalogVersion(ctx context.Context) (string, error) {
 // Inspect implements [engine.Inspector].
 func (r *Reader) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catalog, error) {
 	b := newBuilder()
-	err := r.ask(ctx, scope, false, b.queries(scope.NamesOnly))
+	unread, err := r.ask(ctx, scope, false, b.queries(scope.NamesOnly))
 	if wire.Refused(err, "55P03") {
 		defer r.database.partialReads.Add(1)
 		b = newBuilder()
-		err = r.ask(ctx, scope, true, b.queries(scope.NamesOnly))
+		unread, err = r.ask(ctx, scope, true, b.queries(scope.NamesOnly))
 	}
 	if err != nil {
 		return nil, err
 	}
+	b.catalog.Unread = unread
 	return b.finish(), nil
 }
 
 // RowCounts implements [engine.Inspector].
 func (r *Reader) RowCounts(ctx context.Context, scope engine.Scope) (map[engine.Name]engine.RowCount, error) {
 	counts := map[engine.Name]engine.RowCount{}
-	err := r.ask(ctx, scope, false, []query{{file: "row_counts", each: func(row wire.Row) {
+	_, err := r.ask(ctx, scope, false, []query{{file: "row_counts", each: func(row wire.Row) {
 		counts[name(row, 0)] = engine.RowCount{Rows: row.Int(2), Estimate: true}
 	}}})
 	return counts, err
@@ -108,47 +126,59 @@ type query struct {
 	file string
 	// basic names the query to use if the server refuses file. Without one, those objects are left out.
 	basic string
-	each  wire.Each
+	// part, unless empty, names what the catalog lacks if the server refuses file.
+	part string
+	each wire.Each
 }
 
-func (r *Reader) ask(ctx context.Context, scope engine.Scope, avoidLocks bool, queries []query) error {
+// ask runs the queries, and returns the parts that the server would not give.
+func (r *Reader) ask(ctx context.Context, scope engine.Scope, avoidLocks bool, queries []query) ([]string, error) {
 	if scope.Schema == "" {
 		scope.Schema = r.database.Schema
 	}
 	if strings.ContainsRune(scope.Schema+scope.Table, 0) {
-		return nil
+		return nil, nil
 	}
 	params := []wire.Param{wire.Text(scope.Schema), wire.Text(scope.Table), wire.Text(strconv.FormatBool(avoidLocks))}
-	steps := []wire.Step{tuning()}
-	for _, q := range queries {
-		steps = append(steps, wire.Step{SQL: sqlFile("scope") + sqlFile(q.file), Params: params, Receiver: q.each})
-	}
-	done := make([]string, len(steps))
-	if !r.piecemeal {
-		for i := range steps {
-			steps[i].Tag = &done[i]
-		}
-		err := r.run(ctx, lockWait, steps...)
-		if r.piecemeal = wire.Unsupported(err); !r.piecemeal {
-			return err
-		}
-	}
+	steps := make([]wire.Step, len(queries))
+	tags := make([]string, len(queries))
 	for i, q := range queries {
-		if done[i+1] != "" {
+		sql := r.backport.Replace(sqlFile("scope") + sqlFile(q.file))
+		steps[i] = wire.Step{SQL: sql, Params: params, Receiver: q.each, Tag: &tags[i]}
+	}
+	if !r.piecemeal {
+		err := r.run(ctx, lockWait, append([]wire.Step{tuning()}, steps...)...)
+		r.piecemeal = wire.Unsupported(err)
+		if !r.piecemeal {
+			return nil, err
+		}
+	}
+	var unread []string
+	for i, q := range queries {
+		if tags[i] != "" {
 			continue
 		}
-		err := r.run(ctx, lockWait, steps[i+1])
-		if wire.Unsupported(err) {
-			if q.basic == "" {
-				continue
-			}
-			err = r.run(ctx, lockWait, wire.Step{SQL: sqlFile(q.basic), Params: params[:2], Receiver: q.each})
-		}
+		refused, err := r.askAlone(ctx, q, steps[i])
 		if err != nil {
-			return err
+			return nil, err
+		}
+		if refused && q.part != "" {
+			unread = append(unread, q.part)
 		}
 	}
-	return nil
+	return unread, nil
+}
+
+// askAlone runs one query, or its basic form if the server refuses it.
+func (r *Reader) askAlone(ctx context.Context, q query, step wire.Step) (refused bool, err error) {
+	err = r.run(ctx, lockWait, step)
+	if !wire.Unsupported(err) {
+		return false, err
+	}
+	if q.basic == "" {
+		return true, nil
+	}
+	return true, r.run(ctx, lockWait, wire.Step{SQL: sqlFile(q.basic), Params: step.Params[:2], Receiver: q.each})
 }
 
 func name(row wire.Row, i int) engine.Name {

@@ -7,6 +7,7 @@ import (
 	"bufio"
 	"context"
 	"crypto/tls"
+	"fmt"
 	"net"
 	"time"
 
@@ -64,6 +65,13 @@ func (c *Conn) PID() uint32 { return c.pid }
 
 // Parameter returns the last value that the server reported for a setting.
 func (c *Conn) Parameter(name string) string { return c.parameters[name] }
+
+// MajorVersion is the first number of the version of PostgreSQL that the server claims to be.
+func (c *Conn) MajorVersion() int {
+	var major int
+	_, _ = fmt.Sscanf(c.parameters["server_version"], "%d", &major) // without one, the server counts as old
+	return major
+}
 
 // InTransaction reports whether a transaction is open, failed or not.
 func (c *Conn) InTransaction() bool { return c.status != 'I' }

@@ -127,10 +127,10 @@ func (w *walk) table(ctx context.Context, table described, c change, by string) 
 	}
 	w.seen[visit{table.Name, c.event}] = true
 	switch {
-	case table.NoRollback:
-		im.Irrevocable = cmp.Or(im.Irrevocable, "changes "+name+", which is not transactional")
 	case table.Kind == engine.ForeignTable:
 		im.Irrevocable = cmp.Or(im.Irrevocable, "changes "+name+", whose rows are kept outside this database")
+	case table.NoRollback:
+		im.Irrevocable = cmp.Or(im.Irrevocable, "changes "+name+", which is not transactional")
 	}
 	if err := w.cascades(ctx, table, c); err != nil {
 		return err

@@ -12,9 +12,9 @@ SELECT i.indrelid, c.relname, i.indisunique, i.indisprimary, m.amname, i.indkey,
              LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = i.indkey[n]
              LEFT JOIN pg_catalog.pg_opclass o ON o.oid = i.indclass[n]
              WHERE n >= i.indnkeyatts OR i.indcollation[n] <> a.attcollation OR NOT o.opcdefault OR i.indoption[n] <> 0
-             ORDER BY n)
+             ORDER BY n),
+       NOT i.indisvalid
 FROM rel
 JOIN pg_catalog.pg_index i ON i.indrelid = rel.oid
 JOIN pg_catalog.pg_class c ON c.oid = i.indexrelid
 LEFT JOIN pg_catalog.pg_am m ON m.oid = c.relam
-WHERE i.indisvalid

@@ -3,7 +3,12 @@
 WITH temporary AS (SELECT oid FROM pg_catalog.pg_class WHERE relpersistence = 't')
 SELECT now.snapshot, pg_catalog.current_schemas(false)::text,
   CASE WHEN now.snapshot <> $1::text OR pg_catalog.pg_is_in_recovery() THEN (
-    SELECT pg_catalog.count(*) || ':' || pg_catalog.sum(xmin::text::int8)
+    SELECT pg_catalog.concat_ws(':', pg_catalog.count(*), pg_catalog.sum(xmin::text::int8),
+      -- Older servers mark an index as valid in place.
+      (SELECT pg_catalog.sum(indexrelid::int8) FROM pg_catalog.pg_index WHERE NOT indisvalid),
+      -- What the account may read also depends on the roles whose rights it has.
+      CASE WHEN NOT (SELECT rolsuper FROM pg_catalog.pg_roles WHERE rolname = current_user) THEN pg_catalog.md5(
+        ARRAY(SELECT oid FROM pg_catalog.pg_roles WHERE pg_catalog.pg_has_role(oid, 'USAGE') ORDER BY oid)::text) END)
     FROM (
       SELECT xmin FROM pg_catalog.pg_class WHERE relpersistence <> 't' AND oid >= '16384'
       UNION ALL
