@@ -27,11 +27,11 @@ func (t *tx) administer(ctx context.Context, stmt engine.Statement, sink engine.
 			return err
 		}
 		// It may leave variables, locks and temporary tables behind, and redefine routines.
-		c.session.Discard()
+		c.wire.Discard()
 		defer c.connector.routines.forget()
 		sent = true
-		result, err = c.writeWithRows(stmt, sink)
-		c.current = settings{}
+		result, err = c.runner.writeWithRows(stmt, sink)
+		c.vars.current = settings{}
 		return err
 	})
 	if sent && !wantsLocalFile(err) {
@@ -45,12 +45,12 @@ func (t *tx) administer(ctx context.Context, stmt engine.Statement, sink engine.
 }
 
 // interruption is the error for a statement whose context ended, unless its outcome is unknown.
-func (c *conn) interruption(ctx context.Context, err error) error {
+func (s *session) interruption(ctx context.Context, err error) error {
 	if unknown, ok := errors.AsType[*engine.Error](err); ok && unknown.Code == engine.CodeOutcomeUnknown {
 		unknown.Err = ctx.Err()
 		return unknown
 	}
-	return c.failure(ctx.Err())
+	return s.failure(ctx.Err())
 }
 
 // settle finds out whether a statement committed the transaction, and returns the error to report for it.
@@ -107,11 +107,11 @@ func runsRoutine(stmt engine.Statement) bool {
 	}
 }
 
-func (c *conn) countEndings(stmt engine.Statement) (counts endings, err error) {
+func (l *link) countEndings(stmt engine.Statement) (counts endings, err error) {
 	if !runsRoutine(stmt) {
 		return counts, nil
 	}
-	err = c.each(`SHOW SESSION STATUS WHERE Variable_name IN ('Com_rollback', 'Com_commit', 'Com_begin', 'Com_truncate',
+	err = l.each(`SHOW SESSION STATUS WHERE Variable_name IN ('Com_rollback', 'Com_commit', 'Com_begin', 'Com_truncate',
 		'Com_alter_table', 'Com_rename_table', 'Com_create_index', 'Com_drop_index', 'Com_create_view', 'Com_drop_view',
 		'Com_create_table', 'Com_drop_table')`, func(row sqldb.Record) {
 		if row.Text(0) == "Com_rollback" {

@@ -19,7 +19,7 @@ func (c *conn) CatalogVersion(context.Context) (string, error) { return "", nil 
 
 // An inspection reads one scope of the catalog.
 type inspection struct {
-	*conn
+	*session
 	sqldb.CatalogBuilder
 	scope engine.Scope
 }
@@ -29,11 +29,11 @@ func (c *conn) inspect(ctx context.Context, scope engine.Scope, work func(*inspe
 		if !canName(scope.Schema) || !canName(scope.Table) {
 			return nil
 		}
-		if err := c.apply(settings{access: readOnly, ownSQL: true}); err != nil {
+		if err := c.vars.apply(settings{access: readOnly, ownSQL: true}); err != nil {
 			return err
 		}
 		scope.Schema = cmp.Or(scope.Schema, c.facts.database)
-		return work(&inspection{conn: c, scope: scope})
+		return work(&inspection{session: c.session, scope: scope})
 	})
 }
 

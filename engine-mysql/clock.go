@@ -38,10 +38,10 @@ func (k *clock) offsetText() string {
 }
 
 // readClock asks for the present offset of the clock's zone.
-func (c *conn) readClock() error {
-	c.current = settings{}
-	if err := c.exec("SET time_zone = " + literal(c.clock.zone)); err != nil {
+func (v *variables) readClock() error {
+	v.current = settings{}
+	if err := v.exec("SET time_zone = " + literal(v.clock.zone)); err != nil {
 		return err
 	}
-	return c.each("SELECT "+clockQuery, c.clock.read)
+	return v.each("SELECT "+clockQuery, v.clock.read)
 }

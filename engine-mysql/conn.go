@@ -11,21 +11,29 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
 
-// A conn is a session with autocommit off, so that a statement starts its own transaction.
+// A conn is a session as the core uses it.
 type conn struct {
+	*session
+	guard  guard
+	runner *runner
+	// lastWrite holds the settings of the latest write.
+	lastWrite settings
+}
+
+func newConn(s *session) *conn {
+	return &conn{session: s, guard: guard{s}, runner: &runner{session: s}}
+}
+
+// A session is a link and what is known of its other end.
+// Autocommit is off in it, so that a statement starts its own transaction.
+type session struct {
 	*link
 	connector *connector
 	password  string
 	facts     facts
 	rules     lex.Rules
 	dialect   *engine.Dialect
-	clock     clock
-	// current is what the server is known to have; the zero value is never asked for.
-	current   settings
-	lastWrite settings
-	// unsupported holds the variables that this server would not set.
-	unsupported map[string]bool
-	prepared    statementCache
+	vars      variables
 }
 
 var (
@@ -33,31 +41,32 @@ var (
 	_ engine.Prober    = (*conn)(nil)
 )
 
-func (c *conn) setUp() error {
+func (s *session) setUp() error {
 	var sqlMode string
-	err := c.each("SELECT CONNECTION_ID(), "+serverIdentity+", VERSION(), DATABASE(), @@lower_case_table_names, @@sql_mode, "+
+	err := s.each("SELECT CONNECTION_ID(), "+serverIdentity+", VERSION(), DATABASE(), @@lower_case_table_names, @@sql_mode, "+
 		clockQuery+" LIMIT 1", func(row sqldb.Record) {
-		c.facts = facts{id: row.Int(0), identity: row.Text(1), database: row.Text(3), foldsNames: row.Int(4) != 0}
-		c.facts.identify(row.Text(2))
+		s.facts = facts{id: row.Int(0), identity: row.Text(1), database: row.Text(3), foldsNames: row.Int(4) != 0}
+		s.facts.identify(row.Text(2))
 		sqlMode = row.Text(5)
-		c.clock.read(row[6:])
+		s.vars.clock.read(row[6:])
 	})
 	if err != nil {
 		return err
 	}
-	c.rules = lex.Rules{MariaDB: c.facts.product == mariaDB, Version: c.facts.version, SQLMode: sqlMode}
-	c.dialect = dialect.New(c.rules.MariaDB, c.facts.version, sqlMode)
-	if c.connector.timeZone != "" {
-		c.clock.zone = c.connector.timeZone
-		if err := c.readClock(); err != nil {
+	s.vars.link, s.vars.facts, s.vars.sqlMode = s.link, s.facts, sqlMode
+	s.rules = lex.Rules{MariaDB: s.facts.product == mariaDB, Version: s.facts.version, SQLMode: sqlMode}
+	s.dialect = dialect.New(s.rules.MariaDB, s.facts.version, sqlMode)
+	if s.connector.timeZone != "" {
+		s.vars.clock.zone = s.connector.timeZone
+		if err := s.vars.readClock(); err != nil {
 			return fmt.Errorf("the connection option time_zone: %w", err)
 		}
 	}
-	if err := c.initialize(); err != nil {
+	if err := s.vars.initialize(); err != nil {
 		return err
 	}
-	if c.clock.offset != 0 {
-		c.connector.notices.Add("NOW() and times written in SQL are at the server's offset, " + c.clock.offsetText() +
+	if s.vars.clock.offset != 0 {
+		s.connector.notices.Add("NOW() and times written in SQL are at the server's offset, " + s.vars.clock.offsetText() +
 			". TIMESTAMP values are shown in UTC.")
 	}
 	return nil
@@ -69,7 +78,7 @@ func (c *conn) Ping(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return c.failure(err)
 	}
-	return c.failure(c.bounded(ctx, func() error { return c.session.Ping(context.Background()) }))
+	return c.failure(c.bounded(ctx, func() error { return c.wire.Ping(context.Background()) }))
 }
 
 // literal quotes text for the engine's own queries, in a way that every sql_mode reads alike.

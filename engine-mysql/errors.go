@@ -69,7 +69,7 @@ func isServerError(err error, numbers ...uint16) bool {
 }
 
 // failure turns any error of a session into the one that the caller gets.
-func (c *conn) failure(err error) error {
+func (s *session) failure(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -82,17 +82,17 @@ func (c *conn) failure(err error) error {
 	if refusal, ok := errors.AsType[*driver.MySQLError](err); ok {
 		failure := serverError(refusal)
 		if failure.Code == engine.CodeConnectionFailed {
-			c.session.Discard()
+			s.wire.Discard()
 		}
-		if failure.Cause == engine.CauseUnknownTable && c.facts.database != "" {
-			failure.Subject = strings.TrimPrefix(failure.Subject, c.facts.database+".")
+		if failure.Cause == engine.CauseUnknownTable && s.facts.database != "" {
+			failure.Subject = strings.TrimPrefix(failure.Subject, s.facts.database+".")
 		}
 		return failure
 	}
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return engine.ContextError(err)
 	}
-	c.sever()
+	s.sever()
 	if wantsLocalFile(err) {
 		return &engine.Error{
 			Code: engine.CodeRefused, Err: err,

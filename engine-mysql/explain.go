@@ -5,42 +5,43 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/any-db-mcp/any-db-mcp/engine-mysql/internal/lex"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
 
 func (c *conn) Explain(ctx context.Context, stmt engine.Statement, analyze bool, sink engine.Sink) (steps []engine.PlanStep, err error) {
 	err = c.rolledBack(ctx, stmt.Timeout, func(i *interrupter) error {
-		if err := c.admitExplain(stmt, analyze); err != nil {
+		if err := c.guard.admitExplain(stmt, analyze); err != nil {
 			return err
 		}
 		if analyze {
-			steps, err = c.analyze(i, stmt, sink)
+			steps, err = planner{c.runner}.analyze(i, stmt, sink)
 		} else {
-			steps, err = c.plan(i, stmt, sink)
+			steps, err = planner{c.runner}.plan(i, stmt, sink)
 		}
 		return err
 	})
 	return steps, err
 }
 
-func (c *conn) admitExplain(stmt engine.Statement, analyze bool) error {
+func (g guard) admitExplain(stmt engine.Statement, analyze bool) error {
 	stmt.MaxRows = 0 // The cap would change the plan.
-	verb, _ := c.leadingVerb(stmt.SQL)
+	verb, _ := leadingVerb(g.rules, stmt.SQL)
 	// Any other word could be read as an option of EXPLAIN, such as ANALYZE.
 	if !slices.Contains([]string{"SELECT", "WITH", "VALUES", "TABLE", "INSERT", "REPLACE", "UPDATE", "DELETE"}, verb) {
 		return engine.Errorf(engine.CodeInvalidArgument, "Only SELECT, INSERT, REPLACE, UPDATE and DELETE have a plan, and this starts with %.40s.", verb)
 	}
 	if stmt.Kind == engine.KindRead || analyze {
-		return c.admitGuarded(stmt)
+		return g.admitGuarded(stmt)
 	}
-	return c.admitPlannedWrite(stmt)
+	return g.admitPlannedWrite(stmt)
 }
 
 // plansWrite reports whether sql is an EXPLAIN of DML, with no option that would run it.
-func (c *conn) plansWrite(sql string) bool {
+func plansWrite(rules lex.Rules, sql string) bool {
 	explains := false
-	for token := range c.rules.Tokens(sql) {
+	for token := range rules.Tokens(sql) {
 		switch {
 		case !explains:
 			if explains = token.Is("EXPLAIN", "DESCRIBE", "DESC"); !explains {
@@ -48,7 +49,7 @@ func (c *conn) plansWrite(sql string) bool {
 			}
 		case token.Is("EXTENDED", "PARTITIONS", "FORMAT", "=", "JSON", "TREE", "TRADITIONAL"):
 		default:
-			return token.Is("INSERT", "REPLACE", "UPDATE", "DELETE") || token.Is("WITH") && effectsOf(c.rules, sql).writesRows
+			return token.Is("INSERT", "REPLACE", "UPDATE", "DELETE") || token.Is("WITH") && sideEffectsOf(rules, sql).writesRows
 		}
 	}
 	return false
@@ -56,11 +57,11 @@ func (c *conn) plansWrite(sql string) bool {
 
 // admitPlannedWrite vets strictly, because a read-only session refuses even to plan a write,
 // and the optimizer runs the functions in constant subqueries.
-func (c *conn) admitPlannedWrite(stmt engine.Statement) error {
-	if err := c.apply(settingsFor(stmt, readWrite)); err != nil {
+func (g guard) admitPlannedWrite(stmt engine.Statement) error {
+	if err := g.vars.apply(settingsFor(stmt, readWrite)); err != nil {
 		return err
 	}
-	found, ref := effectsOf(c.rules, stmt.SQL), referenceIn(c.rules, c.facts.database, stmt.SQL)
+	found, ref := sideEffectsOf(g.rules, stmt.SQL), referenceIn(g.rules, g.facts.database, stmt.SQL)
 	if found.advancesSequence {
 		return engine.Errorf(engine.CodeRefused, "Planning this statement could advance a sequence.").WithHint("Put a number in its place.")
 	}
@@ -68,17 +69,20 @@ func (c *conn) admitPlannedWrite(stmt engine.Statement) error {
 		return errReadWritesFile()
 	}
 	if found.escapes != "" {
-		c.session.Discard()
+		g.wire.Discard()
 	}
 	vet := engine.Vet{Calls: ref.calls, Names: ref.names}
 	if stmt.Vet != nil {
 		vet.Allowed = stmt.Vet.Allowed
 	}
-	return c.vet(&vet, vetting{strict: true})
+	return g.vet(&vet, vetting{strict: true})
 }
 
-func (c *conn) explainPrefix() string {
-	if c.facts.mysqlSince(80000) { // The default format is a setting there.
+// A planner asks the server for plans.
+type planner struct{ *runner }
+
+func (p planner) explainPrefix() string {
+	if p.facts.mysqlSince(80000) { // The default format is a setting there.
 		return "EXPLAIN FORMAT=TRADITIONAL "
 	}
 	return "EXPLAIN "
@@ -90,41 +94,41 @@ func prefixed(prefix string, stmt engine.Statement) engine.Statement {
 }
 
 // plan shows the plan as a table, and takes the steps from its JSON form, which alone has the conditions.
-func (c *conn) plan(i *interrupter, stmt engine.Statement, sink engine.Sink) ([]engine.PlanStep, error) {
-	if err := c.query(i, prefixed(c.explainPrefix(), stmt), sqldb.ToTheEnd(sink)); err != nil {
+func (p planner) plan(i *interrupter, stmt engine.Statement, sink engine.Sink) ([]engine.PlanStep, error) {
+	if err := p.query(i, prefixed(p.explainPrefix(), stmt), sqldb.ToTheEnd(sink)); err != nil {
 		return nil, err
 	}
-	if c.facts.product != mySQL && c.facts.product != mariaDB {
+	if p.facts.product != mySQL && p.facts.product != mariaDB {
 		return nil, nil
 	}
 	document := planRecorder{Sink: sqldb.ToTheEnd(nil)}
-	if err := c.query(i, prefixed("EXPLAIN FORMAT=JSON ", stmt), &document); err != nil {
+	if err := p.query(i, prefixed("EXPLAIN FORMAT=JSON ", stmt), &document); err != nil {
 		return nil, err
 	}
 	return stepsOfJSON(document.text.String()), nil
 }
 
-func (c *conn) analyze(i *interrupter, stmt engine.Statement, sink engine.Sink) ([]engine.PlanStep, error) {
+func (p planner) analyze(i *interrupter, stmt engine.Statement, sink engine.Sink) ([]engine.PlanStep, error) {
 	prefix, parse := "EXPLAIN ANALYZE FORMAT=TREE ", stepsOfTree
 	switch {
-	case c.facts.product == mariaDB:
+	case p.facts.product == mariaDB:
 		prefix, parse = "ANALYZE FORMAT=JSON ", stepsOfJSON
-	case c.facts.product == tiDB:
+	case p.facts.product == tiDB:
 		prefix = "EXPLAIN ANALYZE "
-	case !c.facts.mysqlSince(80021):
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "%s %s cannot measure a plan.", c.facts.product, c.facts.release).
+	case !p.facts.mysqlSince(80021):
+		return nil, engine.Errorf(engine.CodeInvalidArgument, "%s %s cannot measure a plan.", p.facts.product, p.facts.release).
 			WithHint("Leave analyze out.")
 	}
-	before, err := c.mergePasses()
+	before, err := p.mergePasses()
 	if err != nil {
 		return nil, err
 	}
 	plan := planRecorder{Sink: sqldb.ToTheEnd(sink)}
-	if err := c.query(i, prefixed(prefix, stmt), &plan); err != nil {
+	if err := p.query(i, prefixed(prefix, stmt), &plan); err != nil {
 		return nil, err
 	}
 	steps := parse(plan.text.String())
-	after, err := c.mergePasses()
+	after, err := p.mergePasses()
 	if after > before {
 		steps = append(steps, engine.PlanStep{Operation: "Sort", Spilled: true})
 	}
@@ -132,8 +136,8 @@ func (c *conn) analyze(i *interrupter, stmt engine.Statement, sink engine.Sink) 
 }
 
 // mergePasses rises when a sort does not fit in memory, which MySQL's plans do not show.
-func (c *conn) mergePasses() (passes int64, err error) {
-	err = c.each("SHOW SESSION STATUS LIKE 'Sort_merge_passes'", func(row sqldb.Record) { passes = row.Int(1) })
+func (p planner) mergePasses() (passes int64, err error) {
+	err = p.each("SHOW SESSION STATUS LIKE 'Sort_merge_passes'", func(row sqldb.Record) { passes = row.Int(1) })
 	return passes, err
 }
 

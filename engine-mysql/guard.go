@@ -4,52 +4,56 @@ import (
 	"context"
 	"strings"
 
+	"github.com/any-db-mcp/any-db-mcp/engine-mysql/internal/lex"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 )
 
+// A guard decides whether a statement may run, and puts the session in the state that it must run in.
+type guard struct{ *session }
+
 // admitGuarded makes the session read-only for stmt.
-func (c *conn) admitGuarded(stmt engine.Statement) error {
-	if err := c.apply(settingsFor(stmt, readOnly)); err != nil {
+func (g guard) admitGuarded(stmt engine.Statement) error {
+	if err := g.vars.apply(settingsFor(stmt, readOnly)); err != nil {
 		return err
 	}
-	return c.admitRead(stmt)
+	return g.admitRead(stmt)
 }
 
 // admitRead refuses what a read-only session would let through: a statement that lifts the guard,
 // such as SET or CALL, one that changes the server, such as FLUSH, and one that writes a file.
-func (c *conn) admitRead(stmt engine.Statement) error {
-	if verb, reads := c.leadingVerb(stmt.SQL); !reads {
-		return c.refuseVerb(stmt, verb)
+func (g guard) admitRead(stmt engine.Statement) error {
+	if verb, reads := leadingVerb(g.rules, stmt.SQL); !reads {
+		return g.refuseVerb(stmt, verb)
 	}
-	found := effectsOf(c.rules, stmt.SQL)
+	found := sideEffectsOf(g.rules, stmt.SQL)
 	switch {
 	case found.writesFile:
 		return errReadWritesFile()
-	case found.writesRows && !c.guarded():
+	case found.writesRows && !g.vars.guarded():
 		return engine.Errorf(engine.CodeRefused, "A read may not change or lock rows.")
 	case found.escapes != "":
-		c.session.Discard() // The lock or variable ends with the session.
+		g.wire.Discard() // The lock or variable ends with the session.
 	}
-	return c.vet(stmt.Vet, vetting{mayWrite: c.guarded()})
+	return g.vet(stmt.Vet, vetting{mayWrite: g.vars.guarded()})
 }
 
 func errReadWritesFile() error {
 	return engine.Errorf(engine.CodeRefused, "A read may not write a file on the server.").WithHint("Leave out the INTO clause.")
 }
 
-func (c *conn) admitWrite(stmt engine.Statement) error {
-	if effectsOf(c.rules, stmt.SQL).escapes != "" {
-		c.session.Discard()
+func (g guard) admitWrite(stmt engine.Statement) error {
+	if sideEffectsOf(g.rules, stmt.SQL).escapes != "" {
+		g.wire.Discard()
 	}
 	if stmt.Kind == engine.KindAdmin {
 		return nil
 	}
 	// Nothing but this check keeps a read among writes from writing.
-	return c.vet(stmt.Vet, vetting{unguarded: true, mayWrite: stmt.Kind == engine.KindWrite && (stmt.Vet == nil || !stmt.Vet.Counted)})
+	return g.vet(stmt.Vet, vetting{unguarded: true, mayWrite: stmt.Kind == engine.KindWrite && (stmt.Vet == nil || !stmt.Vet.Counted)})
 }
 
-func (c *conn) leadingVerb(sql string) (verb string, reads bool) {
-	for token := range c.rules.Tokens(sql) {
+func leadingVerb(rules lex.Rules, sql string) (verb string, reads bool) {
+	for token := range rules.Tokens(sql) {
 		switch {
 		case token.Is("("):
 		case verb != "": // MariaDB's ANALYZE runs a statement, which the guard covers; ANALYZE TABLE writes statistics.
@@ -64,8 +68,8 @@ func (c *conn) leadingVerb(sql string) (verb string, reads bool) {
 }
 
 // refuseVerb has the server parse the statement without running it, so that a typing mistake is reported as one.
-func (c *conn) refuseVerb(stmt engine.Statement, verb string) error {
-	prepared, err := c.session.Prepare(context.Background(), stmt.SQL)
+func (g guard) refuseVerb(stmt engine.Statement, verb string) error {
+	prepared, err := g.wire.Prepare(context.Background(), stmt.SQL)
 	if err == nil {
 		prepared.Close()
 	} else if isServerError(err, errSyntax) || !isServerError(err) {
@@ -74,8 +78,8 @@ func (c *conn) refuseVerb(stmt engine.Statement, verb string) error {
 	return engine.Errorf(engine.CodeRefused, "Only a read can run here, and %.40s does not start one.", verb)
 }
 
-func (c *conn) mentions(sql, keyword string) bool {
-	for token := range c.rules.Tokens(sql) {
+func mentions(rules lex.Rules, sql, keyword string) bool {
+	for token := range rules.Tokens(sql) {
 		if token.Is(keyword) {
 			return true
 		}

@@ -21,7 +21,7 @@ const (
 // An interrupter stops what a session is running, with KILL QUERY from a second session.
 // No kill can reach a later statement: each is acknowledged before finish returns, or the session is severed.
 type interrupter struct {
-	conn *conn
+	session *session
 	// turn is held while a kill is on its way, and guards sent.
 	turn     chan struct{}
 	sent     bool
@@ -33,23 +33,23 @@ type interrupter struct {
 	deadline *time.Timer
 }
 
-func newInterrupter(c *conn) *interrupter {
-	return &interrupter{conn: c, turn: make(chan struct{}, 1), finished: make(chan struct{}), delivered: make(chan struct{})}
+func newInterrupter(s *session) *interrupter {
+	return &interrupter{session: s, turn: make(chan struct{}, 1), finished: make(chan struct{}), delivered: make(chan struct{})}
 }
 
 // watch runs work, and interrupts it when ctx ends. It reports whether the statement may have been cut short:
 // a killed SLEEP or BENCHMARK returns a value rather than an error.
-func (c *conn) watch(ctx context.Context, work func(*interrupter) error) (interrupted bool, err error) {
+func (s *session) watch(ctx context.Context, work func(*interrupter) error) (interrupted bool, err error) {
 	if err := ctx.Err(); err != nil {
 		return true, err
 	}
-	i := newInterrupter(c)
+	i := newInterrupter(s)
 	stop := context.AfterFunc(ctx, i.interrupt)
 	returned := false
 	defer func() {
 		interrupted = !stop()
 		if !returned {
-			c.sever() // A sink has panicked, with rows unread.
+			s.sever() // A sink has panicked, with rows unread.
 		}
 		i.finish()
 	}()
@@ -59,8 +59,8 @@ func (c *conn) watch(ctx context.Context, work func(*interrupter) error) (interr
 }
 
 // watchReading is watch for work that changes nothing, whose outcome does not matter once ctx has ended.
-func (c *conn) watchReading(ctx context.Context, work func(*interrupter) error) error {
-	interrupted, err := c.watch(ctx, work)
+func (s *session) watchReading(ctx context.Context, work func(*interrupter) error) error {
+	interrupted, err := s.watch(ctx, work)
 	if interrupted {
 		return ctx.Err()
 	}
@@ -72,8 +72,8 @@ func (i *interrupter) interrupt() {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	if i.deadline == nil && !isClosed(i.finished) {
-		i.deadline = time.AfterFunc(stopGrace, i.conn.sever)
-		i.conn.connector.kills.Go(i.kill)
+		i.deadline = time.AfterFunc(stopGrace, i.session.sever)
+		i.session.connector.kills.Go(i.kill)
 	}
 }
 
@@ -89,37 +89,37 @@ func (i *interrupter) finish() {
 	case i.turn <- struct{}{}:
 		if i.sent {
 			// Some servers keep a kill that came too late for the next statement. This is that statement.
-			_ = i.conn.exec("DO 0")
+			_ = i.session.exec("DO 0")
 		}
 		<-i.turn
-	case <-i.conn.severed:
+	case <-i.session.severed:
 	}
 	if !deadline.Stop() {
-		i.conn.sever()
+		i.session.sever()
 	}
 }
 
 func (i *interrupter) kill() {
 	markDelivered := sync.OnceFunc(func() { close(i.delivered) })
 	defer markDelivered()
-	ctx, cancel := context.WithTimeout(i.conn.connector.lifetime, killTimeout)
+	ctx, cancel := context.WithTimeout(i.session.connector.lifetime, killTimeout)
 	defer cancel()
-	killer, err := i.conn.connectBeside(ctx)
+	killer, err := i.session.connectBeside(ctx)
 	if err != nil {
 		return
 	}
 	defer killer.Close()
 	defer context.AfterFunc(ctx, killer.sever)()
-	id := strconv.FormatInt(i.conn.facts.id, 10)
+	id := strconv.FormatInt(i.session.facts.id, 10)
 	for i.killQuery(killer, id) {
 		markDelivered()
 		select {
 		case <-time.After(killAgainAfter):
 		case <-i.finished:
-		case <-i.conn.severed:
+		case <-i.session.severed:
 		}
 	}
-	if i.conn.isSevered() {
+	if i.session.isSevered() {
 		// The server may not notice the closed socket, and would keep the session's locks.
 		_ = killer.exec("KILL " + id)
 	}
@@ -129,33 +129,33 @@ func (i *interrupter) kill() {
 func (i *interrupter) killQuery(killer *link, id string) bool {
 	i.turn <- struct{}{}
 	defer func() { <-i.turn }()
-	if isClosed(i.finished) || i.conn.isSevered() {
+	if isClosed(i.finished) || i.session.isSevered() {
 		return false
 	}
 	i.sent = true
 	if err := killer.exec("KILL QUERY " + id); err != nil {
-		i.conn.sever()
+		i.session.sever()
 		return false
 	}
 	return true
 }
 
 // connectBeside opens a second session on the very server that holds this one.
-func (c *conn) connectBeside(ctx context.Context) (*link, error) {
+func (s *session) connectBeside(ctx context.Context) (*link, error) {
 	const attempts = 4 // A load balancer may choose another server.
-	password := c.password
+	password := s.password
 	for range attempts {
-		line, err := c.connector.login(ctx, password, "")
-		if isServerError(err, errAccessDenied) && c.connector.cfg.PasswordFunc != nil {
+		line, err := s.connector.login(ctx, password, "")
+		if isServerError(err, errAccessDenied) && s.connector.cfg.PasswordFunc != nil {
 			// The token that opened this session has expired.
-			if password, err = c.connector.cfg.PasswordFunc(ctx); err == nil {
+			if password, err = s.connector.cfg.PasswordFunc(ctx); err == nil {
 				continue
 			}
 		}
 		if err != nil {
 			return nil, err
 		}
-		if c.sameServer(ctx, line) {
+		if s.sameServer(ctx, line) {
 			return line, nil
 		}
 		line.Close()
@@ -163,12 +163,12 @@ func (c *conn) connectBeside(ctx context.Context) (*link, error) {
 	return nil, errors.New("the session's server was not reached")
 }
 
-func (c *conn) sameServer(ctx context.Context, line *link) (same bool) {
+func (s *session) sameServer(ctx context.Context, line *link) (same bool) {
 	err := line.bounded(ctx, func() error {
 		return line.each("SELECT CONNECTION_ID(), "+serverIdentity, func(row sqldb.Record) {
 			// Session numbers rise until a restart, after which ours may belong to someone else.
-			restarted := c.facts.product != tiDB && c.facts.product != oceanBase && row.Int(0) <= c.facts.id
-			same = row.Text(1) == c.facts.identity && !restarted
+			restarted := s.facts.product != tiDB && s.facts.product != oceanBase && row.Int(0) <= s.facts.id
+			same = row.Text(1) == s.facts.identity && !restarted
 		})
 	})
 	return same && err == nil

@@ -99,7 +99,7 @@ func (in *inspection) showActions(tables map[engine.Name]bool, actions map[keyNa
 	for table := range tables {
 		block.WriteString("SELECT " + literal(table.Schema) + "; SHOW CREATE TABLE " + in.dialect.QuoteName(table) + ";")
 	}
-	rows, err := in.session.Query(context.Background(), block.String()+"END")
+	rows, err := in.wire.Query(context.Background(), block.String()+"END")
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ const (
 // The driver never gets a caller's context: it would only close the socket, which leaves the statement
 // running and loses the answer that says what became of a write.
 type link struct {
-	session *sqldb.Session
+	wire    *sqldb.Session
 	socket  net.Conn
 	once    sync.Once
 	severed chan struct{}
@@ -72,12 +72,12 @@ func (l *link) bounded(ctx context.Context, work func() error) error {
 }
 
 func (l *link) exec(sql string) error {
-	_, err := l.session.Exec(context.Background(), sql)
+	_, err := l.wire.Exec(context.Background(), sql)
 	return err
 }
 
 func (l *link) each(sql string, visit func(sqldb.Record)) error {
-	return l.session.Each(context.Background(), sql, nil, visit)
+	return l.wire.Each(context.Background(), sql, nil, visit)
 }
 
 // everyRow ends the engine's own queries, since a LIMIT overrides the session's cap on rows.
@@ -89,11 +89,11 @@ func (l *link) value(expression string) (text string, err error) {
 	return text, err
 }
 
-func (l *link) Usable() bool { return !l.isSevered() && l.session.Usable() }
+func (l *link) Usable() bool { return !l.isSevered() && l.wire.Usable() }
 
 func (l *link) Close() error {
 	defer time.AfterFunc(stopGrace, l.sever).Stop()
 	// The farewell fails on a lost connection, which is closed all the same.
-	_ = l.session.Close()
+	_ = l.wire.Close()
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/any-db-mcp/any-db-mcp/engine-mysql/internal/lex"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
@@ -57,12 +58,12 @@ func (s *statementCache) get(session *sqldb.Session, key statementKey) (*sqldb.S
 }
 
 // prepare returns a statement and the arguments to run it with.
-func (c *conn) prepare(stmt engine.Statement) (*sqldb.Stmt, []any, error) {
+func (r *runner) prepare(stmt engine.Statement) (*sqldb.Stmt, []any, error) {
 	args, err := sqldb.Args(stmt.Params, number)
 	if err != nil {
 		return nil, nil, err
 	}
-	prepared, err := c.prepared.get(c.session, keyOf(c.typePlaceholders(stmt.SQL, args), args))
+	prepared, err := r.prepared.get(r.wire, keyOf(typePlaceholders(r.rules, stmt.SQL, args), args))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -73,8 +74,8 @@ func (c *conn) prepare(stmt engine.Statement) (*sqldb.Stmt, []any, error) {
 	return prepared, args, nil
 }
 
-func (c *conn) openPrepared(stmt engine.Statement) (*sqldb.Rows, error) {
-	prepared, args, err := c.prepare(stmt)
+func (r *runner) openPrepared(stmt engine.Statement) (*sqldb.Rows, error) {
+	prepared, args, err := r.prepare(stmt)
 	if err != nil {
 		return nil, err
 	}
@@ -110,13 +111,13 @@ func (d decimal) sqlType() string {
 
 // typePlaceholders casts the parameters that travel as strings but are not text.
 // Otherwise the server would do sums on a decimal in floating point, and compare two of them as text.
-func (c *conn) typePlaceholders(sql string, args []any) string {
+func typePlaceholders(rules lex.Rules, sql string, args []any) string {
 	if !slices.ContainsFunc(args, func(arg any) bool { return castFor(arg) != "" }) {
 		return sql
 	}
 	var typed strings.Builder
 	copied := 0
-	for token := range c.rules.Tokens(sql) {
+	for token := range rules.Tokens(sql) {
 		if token.Text != "?" || len(args) == 0 {
 			continue
 		}

@@ -12,26 +12,26 @@ import (
 func (c *conn) Read(ctx context.Context, stmt engine.Statement, sink engine.Sink) error {
 	stmt.Kind = engine.KindRead
 	return c.rolledBack(ctx, stmt.Timeout, func(i *interrupter) error {
-		admit := c.admitGuarded
-		if c.plansWrite(stmt.SQL) {
-			admit = c.admitPlannedWrite
+		admit := c.guard.admitGuarded
+		if plansWrite(c.rules, stmt.SQL) {
+			admit = c.guard.admitPlannedWrite
 		}
 		if err := admit(stmt); err != nil {
 			return err
 		}
-		return c.query(i, stmt, sink)
+		return c.runner.query(i, stmt, sink)
 	})
 }
 
 // rolledBack runs work that must leave nothing behind: no change, snapshot or metadata lock.
-func (c *conn) rolledBack(ctx context.Context, timeout time.Duration, work func(*interrupter) error) error {
+func (s *session) rolledBack(ctx context.Context, timeout time.Duration, work func(*interrupter) error) error {
 	ctx, cancel := withTimeout(ctx, timeout)
 	defer cancel()
-	err := c.watchReading(ctx, work)
-	if c.bounded(ctx, func() error { return c.exec("ROLLBACK") }) != nil {
-		c.sever()
+	err := s.watchReading(ctx, work)
+	if s.bounded(ctx, func() error { return s.exec("ROLLBACK") }) != nil {
+		s.sever()
 	}
-	return c.failure(err)
+	return s.failure(err)
 }
 
 // withTimeout backs up the server's own timer, which it lets fire first.
@@ -42,17 +42,23 @@ func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, c
 	return context.WithTimeout(ctx, timeout+100*time.Millisecond)
 }
 
+// A runner sends the statements that the guard has admitted, and hands on their results.
+type runner struct {
+	*session
+	prepared statementCache
+}
+
 // query streams a read's rows, and abandons those that the sink does not want.
-func (c *conn) query(i *interrupter, stmt engine.Statement, sink engine.Sink) error {
+func (r *runner) query(i *interrupter, stmt engine.Statement, sink engine.Sink) error {
 	started := time.Now()
-	rows, err := c.openExact(stmt)
+	rows, err := r.openExact(stmt)
 	if err != nil {
 		return err
 	}
-	if _, err = c.stream(rows, sink); err == nil {
+	if _, err = r.stream(rows, sink); err == nil {
 		err = rows.Close()
 	} else {
-		c.abandon(i, rows)
+		r.abandon(i, rows)
 	}
 	if errors.Is(err, engine.ErrStop) {
 		err = nil
@@ -65,31 +71,31 @@ func (c *conn) query(i *interrupter, stmt engine.Statement, sink engine.Sink) er
 
 // openExact starts a read. The text protocol saves a round trip but rounds a FLOAT to six digits,
 // so a result that turns out to hold one is read again as a prepared statement.
-func (c *conn) openExact(stmt engine.Statement) (*sqldb.Rows, error) {
+func (r *runner) openExact(stmt engine.Statement) (*sqldb.Rows, error) {
 	// A read among writes is not under the guard, so it must run only once.
-	if len(stmt.Params) > 0 || c.prepared.has(stmt.SQL) || c.current.access == readWrite && stmt.Verb == "SELECT" {
-		return c.openPrepared(stmt)
+	if len(stmt.Params) > 0 || r.prepared.has(stmt.SQL) || r.vars.current.access == readWrite && stmt.Verb == "SELECT" {
+		return r.openPrepared(stmt)
 	}
-	rows, err := c.session.Query(context.Background(), stmt.SQL)
-	if err != nil || !hasFloat(rows) || c.current.access == readWrite {
+	rows, err := r.wire.Query(context.Background(), stmt.SQL)
+	if err != nil || !hasFloat(rows) || r.vars.current.access == readWrite {
 		return rows, err
 	}
-	first := newInterrupter(c) // Its kill must not reach the second reading.
-	c.abandon(first, rows)
+	first := newInterrupter(r.session) // Its kill must not reach the second reading.
+	r.abandon(first, rows)
 	first.finish()
-	if rows, err = c.openPrepared(stmt); isServerError(err, errCannotPrepare, errTooManyPrepared) {
-		return c.session.Query(context.Background(), stmt.SQL)
+	if rows, err = r.openPrepared(stmt); isServerError(err, errCannotPrepare, errTooManyPrepared) {
+		return r.wire.Query(context.Background(), stmt.SQL)
 	}
 	return rows, err
 }
 
-func (c *conn) stream(rows *sqldb.Rows, sink engine.Sink) (int64, error) {
-	return rows.Stream(blamedSink{sink}, c.converter)
+func (r *runner) stream(rows *sqldb.Rows, sink engine.Sink) (int64, error) {
+	return rows.Stream(blamedSink{sink}, r.vars.clock.converter)
 }
 
 // abandon gets rid of a read's remaining rows. The server has usually stopped at the session's cap on rows.
 // If a LIMIT overrode that, or the next row is slow to come, the statement is killed.
-func (c *conn) abandon(i *interrupter, rows *sqldb.Rows) {
+func (r *runner) abandon(i *interrupter, rows *sqldb.Rows) {
 	const patience, worthReading = 50 * time.Millisecond, 256 << 10
 	defer time.AfterFunc(patience, i.interrupt).Stop()
 	size := 0
@@ -106,7 +112,7 @@ func (c *conn) abandon(i *interrupter, rows *sqldb.Rows) {
 		i.interrupt()
 		select { // The server cannot send much while nothing is read.
 		case <-i.delivered:
-		case <-c.severed:
+		case <-r.severed:
 		}
 	}
 	// An error here is about rows that nobody wants, and a lost connection shows in Usable.

@@ -11,7 +11,7 @@ import (
 )
 
 func (c *conn) Server(ctx context.Context) (engine.Server, error) {
-	server := engine.Server{Product: c.facts.product, Version: c.facts.release, MissingGuards: c.missingGuards()}
+	server := engine.Server{Product: c.facts.product, Version: c.facts.release, MissingGuards: c.vars.missingGuards()}
 	err := c.inspect(ctx, engine.Scope{}, func(*inspection) error {
 		err := c.each("SHOW SESSION STATUS LIKE 'Ssl_version'", func(row sqldb.Record) {
 			server.TLS = strings.Replace(row.Text(1), "TLSv", "TLS ", 1)
@@ -20,7 +20,7 @@ func (c *conn) Server(ctx context.Context) (engine.Server, error) {
 			return err
 		}
 		return c.each("SHOW GRANTS", func(row sqldb.Record) {
-			for _, right := range c.rightsIn(row.Text(0)) {
+			for _, right := range c.facts.rightsIn(row.Text(0)) {
 				if !slices.Contains(server.Rights, right) {
 					server.Rights = append(server.Rights, right)
 				}
@@ -30,17 +30,17 @@ func (c *conn) Server(ctx context.Context) (engine.Server, error) {
 	return server, err
 }
 
-func (c *conn) missingGuards() (missing []string) {
-	if !c.guarded() {
+func (v *variables) missingGuards() (missing []string) {
+	if !v.guarded() {
 		missing = append(missing, "This server has no read-only transactions, so only the statement checks and a rollback keep a read from writing.")
 	}
-	if c.unsupported[c.facts.timeoutVariable()] {
+	if v.unsupported[v.facts.timeoutVariable()] {
 		missing = append(missing, "This server has no statement timeout, so a statement runs on if this process dies.")
 	}
-	if c.unsupported["sql_select_limit"] {
+	if v.unsupported["sql_select_limit"] {
 		missing = append(missing, "This server cannot cap a result, so a large one is stopped only after it has begun to arrive.")
 	}
-	if c.unsupported["lock_wait_timeout"] {
+	if v.unsupported["lock_wait_timeout"] {
 		missing = append(missing, "This server cannot bound the wait for a metadata lock.")
 	}
 	return missing
@@ -48,7 +48,7 @@ func (c *conn) missingGuards() (missing []string) {
 
 // rightsIn reads a line of SHOW GRANTS, which covers the account's active roles too.
 // Only the names of privileges leave here: on MariaDB the line also holds the password's hash.
-func (c *conn) rightsIn(grant string) (rights []engine.Right) {
+func (f facts) rightsIn(grant string) (rights []engine.Right) {
 	tokens := slices.Collect(lex.Rules{}.Tokens(grant))
 	var privileges, words []string
 	depth := 0
@@ -68,7 +68,7 @@ func (c *conn) rightsIn(grant string) (rights []engine.Right) {
 		}
 		if token.Is("ON") {
 			// MariaDB lets everyone do anything in the test databases, which says nothing of this account.
-			if strings.HasSuffix(grant, " TO PUBLIC") && strings.HasPrefix(tokens[i+1].Value(), "test") && !strings.HasPrefix(c.facts.database, "test") {
+			if strings.HasSuffix(grant, " TO PUBLIC") && strings.HasPrefix(tokens[i+1].Value(), "test") && !strings.HasPrefix(f.database, "test") {
 				return nil
 			}
 			break

@@ -10,7 +10,7 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
 
-func (c *conn) converter(column sqldb.ColumnType) sqldb.Converter {
+func (k *clock) converter(column sqldb.ColumnType) sqldb.Converter {
 	switch column.Name {
 	case "UNSIGNED BIGINT": // Beyond int64, the driver gives digits.
 		return withoutZerofill(engine.Int)
@@ -23,7 +23,7 @@ func (c *conn) converter(column sqldb.ColumnType) sqldb.Converter {
 	case "DATETIME":
 		return dateTime
 	case "TIMESTAMP":
-		return c.instant
+		return k.instant
 	default:
 		return sqldb.Plain
 	}
@@ -60,10 +60,10 @@ func dateTime(scratch []byte, cell driver.Value) engine.Value {
 	return engine.Value{Kind: engine.Text, Bytes: text}
 }
 
-func (c *conn) instant(scratch []byte, cell driver.Value) engine.Value {
+func (k *clock) instant(scratch []byte, cell driver.Value) engine.Value {
 	local, err := time.Parse(time.DateTime, sqldb.Plain(scratch, cell).String())
 	if err != nil {
 		return dateTime(scratch, cell) // The zero TIMESTAMP is no instant.
 	}
-	return sqldb.Instant(scratch, local.Add(-c.clock.offset))
+	return sqldb.Instant(scratch, local.Add(-k.offset))
 }

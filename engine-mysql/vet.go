@@ -33,17 +33,17 @@ type reference struct {
 }
 
 // vet follows a statement's calls and views to any depth, and refuses a routine that could get past the guard.
-func (c *conn) vet(vet *engine.Vet, how vetting) error {
+func (g guard) vet(vet *engine.Vet, how vetting) error {
 	if vet == nil {
 		return nil
 	}
 	seen := map[*definition]bool{}
-	known := &c.connector.routines
+	known := &g.connector.routines
 	if how.strict {
 		known = &routineCache{}
 	}
-	for level := []reference{{schema: c.facts.database, calls: vet.Calls, names: vet.Names}}; len(level) > 0; {
-		definitions, err := known.lookUp(c, level)
+	for level := []reference{{schema: g.facts.database, calls: vet.Calls, names: vet.Names}}; len(level) > 0; {
+		definitions, err := known.lookUp(definitionReader{g.session}, level)
 		if err != nil {
 			return err
 		}
@@ -57,7 +57,7 @@ func (c *conn) vet(vet *engine.Vet, how vetting) error {
 					continue
 				}
 				seen[found] = true
-				follow, err := c.judge(found, ref.view, vet, how)
+				follow, err := g.judge(found, ref.view, vet, how)
 				if err != nil {
 					return err
 				}
@@ -109,7 +109,7 @@ func refusePlan(what string) error {
 }
 
 // judge refuses a routine or a view, or reports whether what it mentions must be vetted in turn.
-func (c *conn) judge(found *definition, view string, vet *engine.Vet, how vetting) (follow bool, err error) {
+func (g guard) judge(found *definition, view string, vet *engine.Vet, how vetting) (follow bool, err error) {
 	vouched := vet.Allows(found.name)
 	switch {
 	case how.strict && (found.writesRows || found.hidden && !found.view):
@@ -117,7 +117,7 @@ func (c *conn) judge(found *definition, view string, vet *engine.Vet, how vettin
 	case vouched || found.hidden && !found.view:
 		// An account that cannot read a routine has been granted it by someone who can.
 		// Whatever either kind leaves in the session ends with it.
-		c.session.Discard()
+		g.wire.Discard()
 		return how.strict, nil
 	case found.escapes != "":
 		return false, refuseRoutine(found, view, found.escapes)

@@ -2,110 +2,161 @@ package mysql
 
 import (
 	"context"
-	"database/sql/driver"
 	"errors"
-	"strconv"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
 
-// write runs DML. The driver gives either a statement's counts or its rows, so the text decides which to ask for.
-func (c *conn) write(stmt engine.Statement, sink engine.Sink) (engine.Result, error) {
-	if stmt.Verb == "SELECT" || stmt.Verb == "TABLE" || stmt.Verb == "VALUES" {
-		// It locks rows or advances a sequence: it has rows to show, and changes none.
-		_, err := c.writeWithRows(stmt, sink)
-		return engine.Result{}, err
-	}
-	if c.rules.MariaDB && c.mentions(stmt.SQL, "RETURNING") {
-		return c.writeReturning(stmt, sink)
-	}
-	counts, err := c.execute(stmt)
-	if err != nil {
-		return engine.Result{}, err
-	}
-	// This driver's counts never fail.
-	affected, _ := counts.RowsAffected()
-	result := engine.Result{AffectedRows: affected}
-	if id, _ := counts.LastInsertId(); id != 0 && inserts(stmt) {
-		result.InsertID = strconv.FormatUint(uint64(id), 10)
-	}
-	return result, nil
+type tx struct {
+	conn *conn
+	// wrote is set once a statement that may write has been sent.
+	wrote bool
+	// aborted is set once the server may have rolled the transaction back on its own.
+	aborted bool
+	// kept is set once the server has said that a rollback left changes in place.
+	kept bool
 }
 
-func inserts(stmt engine.Statement) bool { return stmt.Verb != "UPDATE" && stmt.Verb != "DELETE" }
-
-func (c *conn) execute(stmt engine.Statement) (driver.Result, error) {
-	if len(stmt.Params) == 0 {
-		return c.session.Exec(context.Background(), stmt.SQL)
+func (c *conn) Begin(ctx context.Context) (engine.Tx, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, c.failure(err)
 	}
-	prepared, args, err := c.prepare(stmt)
-	if err != nil {
-		return nil, err
+	if c.connector.cfg.Mode == engine.ReadOnly {
+		return nil, engine.Errorf(engine.CodeRefused, "The connection is in readonly mode.")
 	}
-	return prepared.Exec(context.Background(), args...)
+	// The last transaction's timeouts are the best guess at the next one's.
+	want := c.lastWrite
+	want.access = readWrite
+	if err := c.bounded(ctx, func() error { return c.vars.apply(want, assignment{"autocommit", "0"}, forgetInsertID) }); err != nil {
+		return nil, c.failure(err)
+	}
+	return &tx{conn: c}, nil
 }
 
-// writeReturning finds the generated key in LAST_INSERT_ID(). That is cleared first, unless the statement
-// reads it, because two tables may well generate the same number.
-func (c *conn) writeReturning(stmt engine.Statement, sink engine.Sink) (engine.Result, error) {
-	if !inserts(stmt) {
-		return c.writeWithRows(stmt, sink)
-	}
-	earlier, err := c.value("LAST_INSERT_ID()")
+// Exec needs no other path than a transaction's, since the server ends one before a statement that cannot be in it.
+func (c *conn) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) (engine.Result, error) {
+	t, err := c.Begin(ctx)
 	if err != nil {
 		return engine.Result{}, err
 	}
-	unchanged := earlier
-	if earlier != "0" && !c.mentions(stmt.SQL, "LAST_INSERT_ID") {
-		if err := c.set(forgetInsertID); err != nil {
-			return engine.Result{}, err
+	result, err := t.Exec(ctx, stmt, sink)
+	if err != nil {
+		if rollbackErr := t.Rollback(ctx); errors.Is(rollbackErr, engine.ErrPartialRollback) {
+			err = errors.Join(err, rollbackErr)
 		}
-		unchanged = "0"
-	}
-	result, err := c.writeWithRows(stmt, sink)
-	if err != nil {
 		return result, err
 	}
-	id, err := c.value("LAST_INSERT_ID()")
-	if err == nil && id != unchanged {
-		result.InsertID = id
-	} else if err == nil && id != earlier {
-		err = c.set(assignment{forgetInsertID.variable, earlier})
-	}
-	return result, err
-}
-
-// writeWithRows runs a statement to its end, and gives the sink the first of its results.
-func (c *conn) writeWithRows(stmt engine.Statement, sink engine.Sink) (result engine.Result, err error) {
-	var rows *sqldb.Rows
-	if len(stmt.Params) > 0 {
-		rows, err = c.openPrepared(stmt)
-	} else {
-		rows, err = c.session.Query(context.Background(), stmt.SQL)
-	}
-	if err != nil {
-		return result, err
-	}
-	hasRows := len(rows.Columns()) > 0
-	if hasRows {
-		result.AffectedRows, err = c.stream(rows, sink)
-	}
-	if errors.Is(err, engine.ErrStop) {
-		var unwanted int64
-		unwanted, err = rows.Drain()
-		result.AffectedRows += unwanted
-	}
-	if closeErr := rows.Close(); err == nil {
-		err = closeErr
-	}
-	if err != nil {
-		return engine.Result{}, err
-	}
-	if hasRows && stmt.Kind == engine.KindWrite {
+	if result.Committed {
 		return result, nil
 	}
-	count, err := c.value("GREATEST(ROW_COUNT(), 0)")
-	result.AffectedRows, _ = strconv.ParseInt(count, 10, 64)
-	return result, err
+	return result, t.Commit(ctx)
+}
+
+func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) (result engine.Result, err error) {
+	c := t.conn
+	if t.aborted {
+		return result, errAborted()
+	}
+	ctx, cancel := withTimeout(ctx, stmt.Timeout)
+	defer cancel()
+	if stmt.Kind == engine.KindAdmin {
+		return t.administer(ctx, stmt, sink)
+	}
+	// A write that was interrupted counts as failed, since the core can still roll it back.
+	err = c.watchReading(ctx, func(i *interrupter) (err error) {
+		if err := t.admit(stmt); err != nil {
+			return err
+		}
+		if stmt.Kind == engine.KindRead {
+			return c.runner.query(i, stmt, sink)
+		}
+		result, err = c.runner.write(stmt, sink)
+		return err
+	})
+	t.noteFailure(ctx, err)
+	return result, c.failure(err)
+}
+
+func (t *tx) admit(stmt engine.Statement) error {
+	c := t.conn
+	want := settingsFor(stmt, readWrite)
+	if stmt.Kind != engine.KindRead {
+		c.lastWrite = want
+	}
+	if err := c.vars.apply(want); err != nil {
+		return err
+	}
+	if err := c.guard.admitWrite(stmt); err != nil {
+		return err
+	}
+	t.wrote = t.wrote || stmt.Kind != engine.KindRead
+	return nil
+}
+
+// noteFailure ends the transaction after an error that may have taken all of it, as a deadlock does.
+// Later statements would otherwise start a new one, and be committed without the earlier ones.
+func (t *tx) noteFailure(ctx context.Context, err error) {
+	if isServerError(err, errDeadlock, errLockWaitTimeout, errLockTableFull, errRecordChanged) {
+		t.aborted = true
+		if t.conn.bounded(ctx, t.noteKept) != nil {
+			t.conn.sever()
+		}
+	}
+}
+
+// noteKept looks for the warning by which the last statement says that a rollback was incomplete.
+func (t *tx) noteKept() error {
+	if !t.wrote {
+		return nil
+	}
+	return t.conn.each("SHOW WARNINGS LIMIT 1000", func(row sqldb.Record) {
+		t.kept = t.kept || row.Int(1) == warnIncompleteRollback
+	})
+}
+
+func errAborted() *engine.Error {
+	return engine.Errorf(engine.CodeSQL, "The transaction ended with an earlier error and was not committed.")
+}
+
+func (t *tx) Commit(ctx context.Context) error {
+	c := t.conn
+	if t.aborted {
+		if err := t.Rollback(ctx); err != nil {
+			return err
+		}
+		return errAborted()
+	}
+	interrupted, err := c.watch(ctx, func(*interrupter) error { return c.exec("COMMIT") })
+	if err == nil {
+		return nil
+	}
+	c.sever() // Whatever is left of the transaction ends with the session.
+	switch {
+	case isServerError(err, errDeadlock, errLockWaitTimeout, errServerOption, errReplicationRollback, errWriteConflict):
+		return c.failure(err)
+	case interrupted:
+		return c.failure(ctx.Err())
+	case isServerError(err):
+		return &engine.Error{Code: engine.CodeOutcomeUnknown, Message: "COMMIT failed: " + err.Error(), Err: err}
+	default:
+		return c.failure(err)
+	}
+}
+
+func (t *tx) Rollback(ctx context.Context) error {
+	c := t.conn
+	err := c.bounded(ctx, func() error {
+		if err := c.exec("ROLLBACK"); err != nil {
+			return err
+		}
+		return t.noteKept()
+	})
+	if err != nil {
+		c.sever()
+	}
+	if t.kept {
+		return engine.ErrPartialRollback
+	}
+	return c.failure(err)
 }

@@ -34,6 +34,19 @@ func settingsFor(stmt engine.Statement, access access) settings {
 	return want
 }
 
+// variables keeps track of a session's variables on the server.
+type variables struct {
+	*link
+	facts facts
+	// sqlMode is the mode by which the gate reads statements.
+	sqlMode string
+	clock   clock
+	// current is what the server is known to have; the zero value is never asked for.
+	current settings
+	// unsupported holds the variables that this server would not set.
+	unsupported map[string]bool
+}
+
 type assignment struct{ variable, value string }
 
 func (a assignment) String() string {
@@ -58,14 +71,14 @@ func (f facts) timeoutVariable() string {
 	return "max_execution_time"
 }
 
-func (c *conn) guarded() bool { return !c.unsupported[c.facts.guardVariable()] }
+func (v *variables) guarded() bool { return !v.unsupported[v.facts.guardVariable()] }
 
 // essential are the variables without which a reply or a rollback would be wrong.
-func (c *conn) essential() []assignment {
-	return []assignment{{"NAMES", "utf8mb4"}, {"autocommit", "0"}, {"time_zone", "'" + c.clock.offsetText() + "'"}}
+func (v *variables) essential() []assignment {
+	return []assignment{{"NAMES", "utf8mb4"}, {"autocommit", "0"}, {"time_zone", "'" + v.clock.offsetText() + "'"}}
 }
 
-func (c *conn) assignments(want settings) []assignment {
+func (v *variables) assignments(want settings) []assignment {
 	guard, maxRows, timeout, lockTimeout := "1", "18446744073709551615", "DEFAULT", "DEFAULT"
 	if want.access == readWrite {
 		guard = "0"
@@ -75,7 +88,7 @@ func (c *conn) assignments(want settings) []assignment {
 	}
 	if want.timeout > 0 {
 		milliseconds := min(math.Ceil(float64(want.timeout)/float64(time.Millisecond)), math.MaxInt32)
-		if c.facts.product == mariaDB {
+		if v.facts.product == mariaDB {
 			milliseconds /= 1000
 		}
 		timeout = strconv.FormatFloat(milliseconds, 'f', -1, 64)
@@ -83,19 +96,19 @@ func (c *conn) assignments(want settings) []assignment {
 	if want.lockTimeout > 0 {
 		lockTimeout = strconv.Itoa(int(math.Ceil(want.lockTimeout.Seconds())))
 	}
-	sqlMode := c.rules.SQLMode
-	if want.ownSQL && c.rules.MariaDB {
+	sqlMode := v.sqlMode
+	if want.ownSQL && v.facts.product == mariaDB {
 		sqlMode = "STRICT_TRANS_TABLES"
 	}
 	list := []assignment{
 		{"sql_mode", "'" + sqlMode + "'"}, // The gate has read the statement by it.
-		{c.facts.guardVariable(), guard},
+		{v.facts.guardVariable(), guard},
 		{"sql_select_limit", maxRows},
-		{c.facts.timeoutVariable(), timeout},
+		{v.facts.timeoutVariable(), timeout},
 		{"lock_wait_timeout", lockTimeout},
 		{"innodb_lock_wait_timeout", lockTimeout},
 	}
-	if want.access == readOnly && c.current.access != readOnly {
+	if want.access == readOnly && v.current.access != readOnly {
 		list = append(list, forgetInsertID)
 	}
 	return list
@@ -105,72 +118,72 @@ func (c *conn) assignments(want settings) []assignment {
 var forgetInsertID = assignment{"last_insert_id", "0"}
 
 // initialize sets up a new session under the guard, and finds out which variables the server lacks.
-func (c *conn) initialize() error {
+func (v *variables) initialize() error {
 	// TiDB either rejects a read-only session or accepts it and writes all the same.
-	c.unsupported = map[string]bool{c.facts.guardVariable(): c.facts.product == tiDB}
+	v.unsupported = map[string]bool{v.facts.guardVariable(): v.facts.product == tiDB}
 	want := settings{access: readOnly}
-	optional := append(c.assignments(want), assignment{"completion_type", "0"})
-	if c.facts.mysqlSince(80003) {
+	optional := append(v.assignments(want), assignment{"completion_type", "0"})
+	if v.facts.mysqlSince(80003) {
 		optional = append(optional, assignment{"information_schema_stats_expiry", "0"}) // Else sizes are a day old.
 	}
-	if c.facts.mysqlSince(80300) {
+	if v.facts.mysqlSince(80300) {
 		optional = append(optional, assignment{"explain_json_format_version", "1"}) // The later one cannot show a write.
 	}
-	err := c.set(append(c.essential(), optional...)...)
+	err := v.set(append(v.essential(), optional...)...)
 	if isServerError(err) {
-		err = c.setOneByOne(optional)
+		err = v.setOneByOne(optional)
 	}
-	c.current = want
+	v.current = want
 	return err
 }
 
-func (c *conn) setOneByOne(optional []assignment) error {
+func (v *variables) setOneByOne(optional []assignment) error {
 	for _, a := range optional {
-		if err := c.set(a); isServerError(err, errUnknownVariable, errNotSupportedYet, errReadOnlyVariable, errNeedsPrivilege, errSyntax, errUnknown) {
-			c.unsupported[a.variable] = true
+		if err := v.set(a); isServerError(err, errUnknownVariable, errNotSupportedYet, errReadOnlyVariable, errNeedsPrivilege, errSyntax, errUnknown) {
+			v.unsupported[a.variable] = true
 		} else if err != nil {
 			return err
 		}
 	}
-	err := c.set(c.essential()...)
+	err := v.set(v.essential()...)
 	if isServerError(err, errUnknownTimeZone) { // Older servers take no offset beyond +13:00.
-		c.clock = clock{}
-		return c.set(c.essential()...)
+		v.clock = clock{}
+		return v.set(v.essential()...)
 	}
 	return err
 }
 
-func (c *conn) set(list ...assignment) error {
+func (v *variables) set(list ...assignment) error {
 	var parts []string
 	for _, a := range list {
-		if !c.unsupported[a.variable] {
+		if !v.unsupported[a.variable] {
 			parts = append(parts, a.String())
 		}
 	}
 	if len(parts) == 0 {
 		return nil
 	}
-	return c.exec("SET " + strings.Join(parts, ", "))
+	return v.exec("SET " + strings.Join(parts, ", "))
 }
 
 // apply gives the session these settings, and any extra assignments, in at most one round trip.
-func (c *conn) apply(want settings, extra ...assignment) error {
-	if c.clock.expired() {
-		if err := c.readClock(); err != nil {
+func (v *variables) apply(want settings, extra ...assignment) error {
+	if v.clock.expired() {
+		if err := v.readClock(); err != nil {
 			return err
 		}
 	}
-	if c.current == want && len(extra) == 0 {
+	if v.current == want && len(extra) == 0 {
 		return nil
 	}
-	list := append(c.assignments(want), extra...)
-	if c.current == (settings{}) {
-		list = append(list, c.essential()...) // A routine may have changed anything.
+	list := append(v.assignments(want), extra...)
+	if v.current == (settings{}) {
+		list = append(list, v.essential()...) // A routine may have changed anything.
 	}
-	c.current = settings{}
-	if err := c.set(list...); err != nil {
+	v.current = settings{}
+	if err := v.set(list...); err != nil {
 		return err
 	}
-	c.current = want
+	v.current = want
 	return nil
 }

@@ -17,7 +17,7 @@ type definition struct {
 	view, loadable bool
 	// hidden is set when the account may use it but not read it.
 	hidden bool
-	effects
+	sideEffects
 	mentions reference
 }
 
@@ -55,15 +55,15 @@ func (r *routineCache) forget() {
 	r.known = nil
 }
 
-func (r *routineCache) lookUp(c *conn, refs []reference) (map[lookupKey][]*definition, error) {
+func (r *routineCache) lookUp(reader definitionReader, refs []reference) (map[lookupKey][]*definition, error) {
 	found, missing, loadable := r.recall(refs)
 	if len(missing) == 0 {
 		return found, nil
 	}
-	fetched, err := c.fetchDefinitions(missing, loadable)
+	fetched, err := reader.fetchDefinitions(missing, loadable)
 	if loadable && isServerError(err, errTableDenied, errColumnDenied, errDatabaseDenied, errNoSuchTable) {
 		loadable = false
-		fetched, err = c.fetchDefinitions(missing, false)
+		fetched, err = reader.fetchDefinitions(missing, false)
 	}
 	if err != nil {
 		return nil, err
@@ -114,7 +114,10 @@ func canName(name string) bool {
 		!strings.ContainsFunc(name, func(r rune) bool { return r == 0 || r > 0xffff })
 }
 
-func (c *conn) fetchDefinitions(keys []lookupKey, loadable bool) (map[lookupKey][]*definition, error) {
+// A definitionReader reads routines and views from the catalog.
+type definitionReader struct{ *session }
+
+func (d definitionReader) fetchDefinitions(keys []lookupKey, loadable bool) (map[lookupKey][]*definition, error) {
 	var views, routines []string
 	for _, key := range keys {
 		if key.view {
@@ -128,39 +131,39 @@ func (c *conn) fetchDefinitions(keys []lookupKey, loadable bool) (map[lookupKey]
 		parts = append(parts, loadSQL("vet_views", "{names}", literals(views)))
 	}
 	if len(routines) > 0 {
-		parts = append(parts, c.routinesQuery(routines))
+		parts = append(parts, d.routinesQuery(routines))
 	}
 	if len(routines) > 0 && loadable {
-		parts = append(parts, c.loadableQuery(routines))
+		parts = append(parts, d.loadableQuery(routines))
 	}
 	fetched := map[lookupKey][]*definition{}
-	err := c.each(strings.Join(parts, "\nUNION ALL\n")+everyRow, func(row sqldb.Record) {
-		found := c.define(row)
+	err := d.each(strings.Join(parts, "\nUNION ALL\n")+everyRow, func(row sqldb.Record) {
+		found := d.define(row)
 		key := lookupKey{found.view, strings.ToLower(found.name.Name)}
 		fetched[key] = append(fetched[key], found)
 	})
 	return fetched, err
 }
 
-func (c *conn) routinesQuery(names []string) string {
-	if c.facts.product == tiDB { // It has no stored routines, and no table of their parameters.
+func (d definitionReader) routinesQuery(names []string) string {
+	if d.facts.product == tiDB { // It has no stored routines, and no table of their parameters.
 		return "SELECT '', '', '', '', '', '' FROM DUAL WHERE FALSE"
 	}
 	return loadSQL("vet_routines", "{names}", literals(names))
 }
 
-func (c *conn) loadableQuery(names []string) string {
+func (d definitionReader) loadableQuery(names []string) string {
 	table, column := "mysql.func", "name"
-	if c.facts.mysqlSince(80002) { // This list also has the functions of components and plugins.
+	if d.facts.mysqlSince(80002) { // This list also has the functions of components and plugins.
 		table, column = "performance_schema.user_defined_functions", "udf_name"
 	}
 	return loadSQL("vet_loadable", "{table}", table, "{column}", column, "{names}", literals(names))
 }
 
-func (c *conn) define(row sqldb.Record) *definition {
+func (d definitionReader) define(row sqldb.Record) *definition {
 	kind, body := row.Text(0), row.Text(3)
 	found := &definition{name: row.Name(1), view: kind == "view", loadable: kind == "loadable"}
-	rules := lex.Rules{MariaDB: c.rules.MariaDB, Version: c.rules.Version, SQLMode: row.Text(4)}
+	rules := lex.Rules{MariaDB: d.rules.MariaDB, Version: d.rules.Version, SQLMode: row.Text(4)}
 	switch {
 	case found.loadable:
 		found.escapes = "is a loadable function, whose code cannot be checked"
@@ -169,10 +172,10 @@ func (c *conn) define(row sqldb.Record) *definition {
 	case body == "":
 		found.hidden = true
 	case found.view:
-		found.effects, found.mentions = effectsOf(rules, body), referenceIn(rules, found.name.Schema, body)
+		found.sideEffects, found.mentions = sideEffectsOf(rules, body), referenceIn(rules, found.name.Schema, body)
 		found.mentions.view = found.name.String()
 	default:
-		found.effects = effectsOfRoutine(rules, body, strings.Split(row.Text(5), ","))
+		found.sideEffects = sideEffectsOfRoutine(rules, body, strings.Split(row.Text(5), ","))
 		found.mentions = referenceIn(rules, found.name.Schema, body)
 		found.mentions.stored = nil // A routine's text is as its author wrote it.
 	}

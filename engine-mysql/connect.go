@@ -67,12 +67,12 @@ func (c *connector) Connect(ctx context.Context) (engine.Conn, error) {
 	if err != nil {
 		return nil, c.loginError(err)
 	}
-	session := &conn{link: line, connector: c, password: password}
-	if err := session.bounded(ctx, session.setUp); err != nil {
-		session.Close()
+	s := &session{link: line, connector: c, password: password}
+	if err := s.bounded(ctx, s.setUp); err != nil {
+		s.Close()
 		return nil, c.loginError(err)
 	}
-	return session, nil
+	return newConn(s), nil
 }
 
 // login tries again with TLS if that is optional and the server turns out to need it.
@@ -118,7 +118,7 @@ func (c *connector) dial(ctx context.Context, cfg *driver.Config) (*link, error)
 	if err != nil {
 		return nil, err
 	}
-	if line.session, err = sqldb.Connect(ctx, target); err != nil {
+	if line.wire, err = sqldb.Connect(ctx, target); err != nil {
 		return nil, err
 	}
 	return line, nil

@@ -7,8 +7,8 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/engine-mysql/internal/lex"
 )
 
-// effects are what a piece of SQL does besides reading.
-type effects struct {
+// sideEffects are what a piece of SQL does besides reading.
+type sideEffects struct {
 	// escapes says what it does that neither a read-only transaction stops nor a rollback undoes, if anything.
 	escapes    string
 	writesFile bool
@@ -16,8 +16,8 @@ type effects struct {
 	writesRows, advancesSequence bool
 }
 
-// effectsOf reads a statement or a view.
-func effectsOf(rules lex.Rules, sql string) (found effects) {
+// sideEffectsOf reads a statement or a view.
+func sideEffectsOf(rules lex.Rules, sql string) (found sideEffects) {
 	var last, beforeLast lex.Token
 	for token := range rules.Tokens(sql) {
 		switch {
@@ -55,9 +55,9 @@ func builtinEscape(name string) string {
 	}
 }
 
-// effectsOfRoutine also reads the statements that only the body of a routine can hold.
-func effectsOfRoutine(rules lex.Rules, body string, parameters []string) effects {
-	found := effectsOf(rules, body)
+// sideEffectsOfRoutine also reads the statements that only the body of a routine can hold.
+func sideEffectsOfRoutine(rules lex.Rules, body string, parameters []string) sideEffects {
+	found := sideEffectsOf(rules, body)
 	tokens := slices.Collect(rules.Tokens(body))
 	locals := declaredNames(tokens, parameters)
 	for i, token := range tokens {
