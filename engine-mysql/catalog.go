@@ -22,6 +22,8 @@ type inspection struct {
 	*session
 	sqldb.CatalogBuilder
 	scope engine.Scope
+	// hasMyISAM says that the scope holds a MERGE table, or one that a MERGE table could read.
+	hasMyISAM bool
 }
 
 func (c *conn) inspect(ctx context.Context, scope engine.Scope, work func(*inspection) error) error {
@@ -41,7 +43,9 @@ func (c *conn) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catalog
 	catalog := &engine.Catalog{}
 	err := c.inspect(ctx, scope, func(in *inspection) error {
 		catalog = in.Catalog()
-		if err := in.readTables(); err != nil || scope.NamesOnly || len(catalog.Tables) == 0 {
+		err := in.readTables()
+		catalog.NoParts = !in.hasMyISAM // A partition has no name of its own in SQL.
+		if err != nil || scope.NamesOnly || len(catalog.Tables) == 0 {
 			return err
 		}
 		if err := in.readColumns(); err != nil {
@@ -49,7 +53,7 @@ func (c *conn) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catalog
 		}
 		reads := []func() error{in.readIndexes}
 		if !scope.ColumnsOnly {
-			reads = append(reads, in.readKeys, in.readChecks, in.readTriggers, in.readViews)
+			reads = append(reads, in.readKeys, in.readChecks, in.readTriggers, in.readViews, in.readMerges)
 		}
 		for _, read := range reads {
 			if err := read(); err != nil && !isMissingView(err) {
@@ -61,7 +65,6 @@ func (c *conn) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catalog
 	if err != nil {
 		return nil, err
 	}
-	catalog.NoParts = true // a partition has no name of its own in SQL
 	if c.facts.database != "" {
 		catalog.SearchPath = []string{c.facts.database}
 	}
@@ -84,6 +87,24 @@ func (c *conn) RowCounts(ctx context.Context, scope engine.Scope) (map[engine.Na
 		})
 	})
 	return counts, err
+}
+
+func (c *conn) Routines(ctx context.Context, names []string) (routines []engine.Routine, err error) {
+	var wanted []string
+	for _, name := range names {
+		if canName(name) {
+			wanted = append(wanted, strings.ToLower(name))
+		}
+	}
+	if len(wanted) == 0 {
+		return nil, nil
+	}
+	err = c.inspect(ctx, engine.Scope{}, func(in *inspection) error {
+		return in.each(loadSQL("routines", "{names}", literals(wanted)), func(row sqldb.Record) {
+			routines = append(routines, engine.Routine{Name: in.name(row, 0), Body: row.Text(2)})
+		})
+	})
+	return routines, err
 }
 
 // filter selects the scope by plain equality, which lets the server open only those tables.
@@ -109,8 +130,9 @@ func (in *inspection) inScope(table engine.Name) bool {
 func (f facts) sameSchema(a, b string) bool { return a == b || f.foldsNames && strings.EqualFold(a, b) }
 
 // name returns the table in columns i and i+1, with no schema if it is in the connected database.
-func (in *inspection) name(row sqldb.Record, i int) engine.Name {
-	name := row.Name(i)
+func (in *inspection) name(row sqldb.Record, i int) engine.Name { return in.local(row.Name(i)) }
+
+func (in *inspection) local(name engine.Name) engine.Name {
 	if in.facts.sameSchema(name.Schema, in.facts.database) {
 		name.Schema = ""
 	}
@@ -126,6 +148,7 @@ func (in *inspection) readTables() error {
 		if strings.HasSuffix(row.Text(2), "VIEW") {
 			table.Kind, table.Comment = engine.View, "" // A view has no comment: the server puts "VIEW" or an error there.
 		}
+		in.hasMyISAM = in.hasMyISAM || isMyISAM(row.Text(5))
 		in.AddTable(table)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/any-db-mcp/any-db-mcp/engine-mysql/mysqltest"
@@ -184,4 +185,34 @@ func BenchmarkInspect(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestMergeTablesNameTheirMembers(t *testing.T) {
+	eachFlavor(t, func(t *testing.T, db database) {
+		other := db.flavor.NewDatabase(t)
+		other.Exec(t, "CREATE TABLE far (id int) ENGINE=MyISAM")
+		far := engine.Name{Schema: other.Config.Database, Name: "far"}
+		db.Exec(t, "CREATE TABLE `ne)ar` (id int) ENGINE=MyISAM",
+			"CREATE TABLE whole (id int COMMENT 'UNION') ENGINE=MERGE UNION=(`ne)ar`, "+far.String()+")")
+		conn := connect(t, db.Config)
+		members := []engine.Name{{Name: "ne)ar"}, far}
+		whole := inspect(t, conn, engine.Scope{Table: "whole"}).Tables[0]
+		equal(t, "children", whole.Children, members)
+		equal(t, "parts", whole.Parts, members)
+		for _, member := range members {
+			found := inspect(t, conn, engine.Scope{Schema: member.Schema, Table: member.Name}).Tables[0]
+			equal(t, "the parts of "+member.Name, found.Parts, []engine.Name{{Name: "whole"}})
+		}
+	})
+}
+
+func TestRoutines(t *testing.T) {
+	eachFlavor(t, func(t *testing.T, db database) {
+		name := "Tidy_" + db.Config.Database
+		db.Exec(t, "CREATE PROCEDURE "+name+"() DELETE FROM t")
+		reader := connect(t, db.Config).(engine.RoutineReader)
+		routines, err := reader.Routines(t.Context(), []string{strings.ToUpper(name), "concat", "\x00"})
+		must(t, err)
+		equal(t, "routines", routines, []engine.Routine{{Name: engine.Name{Name: name}, Body: "DELETE FROM t"}})
+	})
 }

@@ -37,8 +37,9 @@ type session struct {
 }
 
 var (
-	_ engine.Explainer = (*conn)(nil)
-	_ engine.Prober    = (*conn)(nil)
+	_ engine.Explainer     = (*conn)(nil)
+	_ engine.RoutineReader = (*conn)(nil)
+	_ engine.Prober        = (*conn)(nil)
 )
 
 func (s *session) setUp() error {

@@ -97,7 +97,7 @@ func (v *variables) assignments(want settings) []assignment {
 		lockTimeout = strconv.Itoa(int(math.Ceil(want.lockTimeout.Seconds())))
 	}
 	sqlMode := v.sqlMode
-	if want.ownSQL && v.facts.product == mariaDB {
+	if want.ownSQL && (v.facts.product == mariaDB || hidesTableOptions(sqlMode)) {
 		sqlMode = "STRICT_TRANS_TABLES"
 	}
 	list := []assignment{
@@ -112,6 +112,11 @@ func (v *variables) assignments(want settings) []assignment {
 		list = append(list, forgetInsertID)
 	}
 	return list
+}
+
+// hidesTableOptions reports a mode in which SHOW CREATE TABLE leaves out such options as a MERGE table's members.
+func hidesTableOptions(sqlMode string) bool {
+	return strings.Contains(sqlMode, "ANSI") || strings.Contains(sqlMode, "NO_TABLE_OPTIONS")
 }
 
 // forgetInsertID keeps one caller's LAST_INSERT_ID() from the next.
