@@ -52,13 +52,17 @@ func New(s settings.Settings, engines ...engine.Engine) (*Server, error) {
 
 // Session returns an MCP server for one client session. What the client connects to
 // is its own, and is closed when that session ends.
+//
+// Tools that the program adds to it are listed and called beside the built-in ones. To use the name
+// of a built-in tool, leave that tool out of [settings.Settings.Tools].
 func (s *Server) Session(caller settings.Caller) *mcp.Server {
 	return s.host.NewServer(caller)
 }
 
 // Sessionless returns the MCP server for all of a caller's requests that belong to no session.
 // There, connect changes nothing for other calls: it returns a name to pass as db.
-// Such names last only while the caller is among the 1,000 most recent.
+// Such names last only while the caller is among the 1,000 most recent, and so do tools that the program
+// adds: add them each time, which replaces them.
 func (s *Server) Sessionless(caller settings.Caller) *mcp.Server {
 	return s.sessionless.Server(caller)
 }

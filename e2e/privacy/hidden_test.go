@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/any-db-mcp/any-db-mcp/e2e/internal/harness"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/enginetest/testdb"
 )
@@ -45,8 +47,9 @@ func hiddenTablesAreAbsent(t *testing.T, s shop) {
 	}
 	for _, name := range []string{"vault", "VAULT", "locks", "padlocks"} {
 		s.Fail(t, "not_found", "describe_table", harness.Args{"table": name})
-		if reply := s.Resource(t, "db://table/"+name); reply.String("error") == "" {
-			t.Errorf("the resource of %s is %s", name, reply.Text)
+		_, err := s.Session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "db://table/" + name})
+		if err == nil || !strings.Contains(err.Error(), "There is no table") {
+			t.Errorf("the resource of %s gave %v", name, err)
 		}
 	}
 }

@@ -1,12 +1,14 @@
 package surface
 
 import (
+	"errors"
 	"context"
 	"net/url"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/any-db-mcp/any-db-mcp/e2e/internal/harness"
@@ -52,13 +54,28 @@ func checkResources(t *testing.T, db *testdb.Database, client *harness.Client) {
 		}
 		resource.Want(t, "sample", "")
 	}
-	contains(t, client.Resource(t, "db://table/ordres").Text, `{"error":"There is no table`, "Did you mean orders?")
+	wantMissingTable(t, db.URL())
 	wantList(t, complete(t, client, "name", "ORD", ""), "order_lines", "orders")
 
 	listed := listResources(t, client)
 	wantList(t, []string{listed[0].URI, listed[1].URI, listed[1].MIMEType, listed[len(listed)-1].Name},
 		"db://tables", pick(db, "db://table/customers", "db://table/public/customers", "db://table/customers"), "application/json",
 		pick(db, "products", "public.products", "products"))
+}
+
+// wantMissingTable checks that a missing table is a failure in the form that each revision has for it.
+func wantMissingTable(t *testing.T, dbURL string) {
+	t.Helper()
+	const uri, hint = "db://table/ordres", "Did you mean orders?"
+	older := harness.Start(t, harness.Options{Env: env{"DB_URL": dbURL}, Protocol: "2025-11-25"})
+	contains(t, older.Resource(t, uri).Text, `{"error":"There is no table`, hint)
+	newer := harness.Start(t, harness.Options{Env: env{"DB_URL": dbURL}, Protocol: "2026-07-28"})
+	_, err := newer.Session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: uri})
+	failure, ok := errors.AsType[*jsonrpc.Error](err)
+	if !ok || failure.Code != jsonrpc.CodeInvalidParams {
+		t.Fatalf("a missing table gave %v", err)
+	}
+	contains(t, failure.Message+string(failure.Data), hint, uri)
 }
 
 func TestResourcesWithNoConnection(t *testing.T) {

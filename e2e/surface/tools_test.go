@@ -6,6 +6,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -58,8 +59,8 @@ func TestToolListIsAsPromised(t *testing.T) {
 
 func TestToolListIsSmall(t *testing.T) {
 	t.Parallel()
-	for _, options := range []harness.Options{{Env: env{}}, everyArgument(t)} {
-		for tools, limit := range map[string]int{"": 7000, "query,schema": 1500} {
+	for whole, options := range map[int]harness.Options{8500: {Env: env{}}, 11_000: everyArgument(t)} {
+		for tools, limit := range map[string]int{"": whole, "query,schema": 1600} {
 			options.Env["TOOLS"] = tools
 			size := len(listTools(t, options).Text)
 			if t.Logf("TOOLS=%s: %d bytes", tools, size); size > limit {
@@ -98,6 +99,10 @@ func TestSchemasArePlainAndAnnotationsTrue(t *testing.T) {
 		for _, tool := range listTools(t, options).List("result.tools") {
 			name := tool.String("name")
 			checkPlain(t, name, json.RawMessage(tool.JSON("inputSchema")))
+			tool.Want(t, "annotations.openWorldHint", strconv.FormatBool(name == "connect"))
+			if tool.String("title") == "" {
+				t.Errorf("%s has no title", name)
+			}
 			if tool.JSON("annotations.readOnlyHint") == "true" {
 				readOnly = append(readOnly, name)
 			}

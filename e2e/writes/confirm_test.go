@@ -174,11 +174,13 @@ func TestAnApprovalIsBoundAndWorksOnce(t *testing.T) {
 	if result := call(insert("a", 1), used, true); result.IsError || result.NeedsInput() {
 		t.Fatalf("the approved write did not run: %+v", result)
 	}
+	if again := call(insert("a", 1), ticket(), false); !again.NeedsInput() {
+		t.Errorf("a retry without the answer was not asked again: %+v", again)
+	}
 	for name, result := range map[string]*mcp.CallToolResult{
 		"used twice":        call(insert("a", 1), used, true),
 		"unasked":           call(insert("a", 1), "", true),
 		"made up":           call(insert("a", 1), strings.Repeat("A", len(used)), true),
-		"no answer":         call(insert("a", 1), ticket(), false),
 		"other values":      call(insert("a", 2), ticket(), true),
 		"other connection":  call(insert("b", 1), ticket(), true),
 		"another statement": call(args{"db": "a", "sql": "DELETE FROM history WHERE item = ?", "params": []int{1}}, ticket(), true),
@@ -190,7 +192,7 @@ func TestAnApprovalIsBoundAndWorksOnce(t *testing.T) {
 	s.Await(t, "1", "SELECT count(*) FROM history")
 	other.Await(t, "0", "SELECT count(*) FROM history")
 	lines, err := os.ReadFile(log)
-	if err != nil || strings.Count(string(lines), `"verdict":"allowed"`) != 1 || strings.Count(string(lines), `"verdict":"asked"`) != 5 {
+	if err != nil || strings.Count(string(lines), `"verdict":"allowed"`) != 1 || strings.Count(string(lines), `"verdict":"asked"`) != 6 {
 		t.Errorf("the audit log has %s, %v", lines, err)
 	}
 }

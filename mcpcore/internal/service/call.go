@@ -31,8 +31,11 @@ func (s *service) callTool(ctx context.Context, req *mcp.CallToolRequest) (mcp.R
 	call := tools.Request{Name: req.Params.Name, Arguments: req.Params.Arguments, Session: s.session, Person: personOf(req)}
 	if token := req.Params.GetProgressToken(); token != nil {
 		call.Progress = func(done int64, message string) {
-			// A client that cannot be told still gets its reply.
-			_ = req.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: float64(done), Message: message})
+			if ctx.Err() != nil {
+				return // nothing more is sent about a cancelled request
+			}
+			progress := &mcp.ProgressNotificationParams{ProgressToken: token, Progress: float64(done), Message: message}
+			_ = req.Session.NotifyProgress(ctx, progress) // a client that cannot be told still gets its reply
 		}
 	}
 	response, err := s.Tools.Call(ctx, call)

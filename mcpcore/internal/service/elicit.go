@@ -45,8 +45,9 @@ func approves(response mcp.InputResponse) bool {
 }
 
 func personOf(req *mcp.CallToolRequest) (person tools.Person) {
-	if params := req.Params; params.RequestState != "" || len(params.InputResponses) > 0 {
-		person.Answer = &tools.Answer{Ticket: params.RequestState, Approved: approves(params.InputResponses[approvalKey])}
+	// A retry that lacks the answer is a new call, and is asked about again.
+	if response, ok := req.Params.InputResponses[approvalKey]; ok {
+		person.Answer = &tools.Answer{Ticket: req.Params.RequestState, Approved: approves(response)}
 	}
 	// Reading the capabilities has a cost that only a question should bear.
 	person.CanAsk = func() (tools.Ask, bool) {

@@ -3,8 +3,10 @@ package service
 import (
 	"context"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/encode"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/tools"
 )
 
@@ -33,11 +35,15 @@ func (s *service) resourcesChanged() {
 }
 
 func (s *service) readResource(ctx context.Context, req *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-	content, ok := s.Tools.ReadResource(ctx, s.session, req.Params.URI)
+	resource, ok := s.Tools.ReadResource(ctx, s.session, req.Params.URI)
 	if !ok {
 		return nil, mcp.ResourceNotFoundError(req.Params.URI)
 	}
-	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{Text: content}}}, nil
+	if resource.Missing != "" && req.ProtocolVersion() >= sessionlessRevision {
+		data := encode.Marshal(map[string]string{"uri": req.Params.URI})
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: resource.Missing, Data: data}
+	}
+	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{Text: resource.Text}}}, nil
 }
 
 // listResources adds the tables to the SDK's own listing, which fixed returns.

@@ -62,22 +62,23 @@ func (s *service) receive(next mcp.MethodHandler) mcp.MethodHandler {
 		ctx, done := s.Requests.begin(ctx)
 		defer done()
 		defer func() {
-			if r := recover(); r != nil {
-				s.Settings.Logger.ErrorContext(ctx, "panic", "method", method, "value", r, "stack", string(debug.Stack()))
+			cause := recover()
+			if cause != nil {
+				s.Settings.Logger.ErrorContext(ctx, "panic", "method", method, "value", cause, "stack", string(debug.Stack()))
 				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "internal error"}
 			}
 		}()
 		switch req := req.(type) {
 		case *mcp.CallToolRequest:
-			return s.callTool(ctx, req)
+			if s.Tools.Offers(req.Params.Name) || !isAdded(ctx, req, next) {
+				return s.callTool(ctx, req)
+			}
+		case *mcp.ListToolsRequest:
+			return s.listTools(ctx, req, next)
 		case *mcp.ListResourcesRequest:
 			return s.listResources(ctx, req, func() (mcp.Result, error) { return next(ctx, method, req) })
 		}
-		result, err = next(ctx, method, req)
-		if listing, ok := result.(*mcp.ListToolsResult); ok && err == nil {
-			listing.Tools = s.Tools.List(s.session)
-		}
-		return result, err
+		return next(ctx, method, req)
 	}
 }
 

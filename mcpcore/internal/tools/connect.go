@@ -33,10 +33,11 @@ func connectTool(engines []engine.Engine) *tool {
 		target[i].applies = func(o offer) bool { return o.session.MayOpen() }
 	}
 	return &tool{
-		name:        "connect",
-		description: "Switch to a configured connection by db alone, or to a new database. A failure keeps the old connection.",
-		effect:      changesSession,
-		params:      append(target, param{name: "db", kind: text}),
+		name:         "connect",
+		description:  "Switch to a configured connection by db alone, or to a new database. A failure keeps the old connection.",
+		effect:       changesSession,
+		opensTargets: true,
+		params:       append(target, param{name: "db", kind: text}),
 		run: func(ctx context.Context, c *call) (any, error) {
 			// Forms send the fields that were left blank, too.
 			return c.connect(ctx, slices.ContainsFunc(target, func(p param) bool {

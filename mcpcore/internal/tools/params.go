@@ -63,6 +63,9 @@ func inputSchema(params []param, o offer) schema {
 			continue
 		}
 		property := schema{Type: p.kind, Description: p.doc, Enum: p.choices}
+		if p.name == "db" && len(o.session.Configured()) < 2 {
+			property.Description = "" // it would be repeated for every tool, with no names to choose from
+		}
 		if p.kind == list {
 			property.Items = &schema{Type: text}
 		}

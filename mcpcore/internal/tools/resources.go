@@ -59,14 +59,22 @@ func (s *Set) resourceCall(session *conns.Session) *call {
 	return s.newCall(&tool{}, Request{Name: "resources/read", Session: session})
 }
 
-// ReadResource returns the JSON of a resource, or false if uri is not the address of one.
-func (s *Set) ReadResource(ctx context.Context, session *conns.Session, uri string) (content string, ok bool) {
+// A Resource is what an address gave.
+type Resource struct {
+	// Text is JSON, which may describe a failure.
+	Text string
+	// Missing, unless empty, says in words that there is no such table.
+	Missing string
+}
+
+// ReadResource returns a resource, or false if uri is not the address of one.
+func (s *Set) ReadResource(ctx context.Context, session *conns.Session, uri string) (resource Resource, ok bool) {
 	c := s.resourceCall(session)
 	read := c.readTables
 	if uri != TablesURI {
 		name, ok := parseTableURI(uri)
 		if !ok {
-			return "", false
+			return Resource{}, false
 		}
 		read = func(ctx context.Context, lease *conns.Lease) (any, error) { return c.readTable(ctx, lease, name) }
 	}
@@ -75,9 +83,14 @@ func (s *Set) ReadResource(ctx context.Context, session *conns.Session, uri stri
 	if conns.CodeOf(err) == engine.CodeNotConnected {
 		reply = unconnectedResource{Message: unconnectedMessage}
 	} else if err != nil {
-		reply = failureOf(err, c.policy().MaxResponseBytes)
+		failed := failureOf(err, c.policy().MaxResponseBytes)
+		if failed.Code == engine.CodeNotFound {
+			resource.Missing = strings.TrimSpace(failed.Error + " " + failed.Hint)
+		}
+		reply = failed
 	}
-	return string(encode.Marshal(reply)), true
+	resource.Text = string(encode.Marshal(reply))
+	return resource, true
 }
 
 func (c *call) readTables(ctx context.Context, lease *conns.Lease) (any, error) {

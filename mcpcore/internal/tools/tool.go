@@ -26,6 +26,8 @@ type tool struct {
 	effect            effect
 	// showsSchema marks a tool that shows what the resources show.
 	showsSchema bool
+	// opensTargets marks a tool that may reach any server, where the caller may connect to new targets.
+	opensTargets bool
 	// connection, unless empty, is the only connection that the tool runs on.
 	connection string
 	// run returns a struct with the fields of the reply, which go with the error's if it fails.
@@ -116,6 +118,9 @@ func (s *Set) chosen(name string) bool {
 	return len(s.settings.Tools) == 0 || slices.Contains(s.settings.Tools, name)
 }
 
+// Offers reports whether name is a tool that the operator offers.
+func (s *Set) Offers(name string) bool { return s.find(name) != nil && s.chosen(name) }
+
 // OffersResources reports whether the resources are offered: only where a tool shows as much.
 func (s *Set) OffersResources() bool {
 	return slices.ContainsFunc(s.tools, func(t *tool) bool { return t.showsSchema && s.chosen(t.name) })
@@ -126,18 +131,30 @@ func (s *Set) List(session *conns.Session) []*mcp.Tool {
 	listed := []*mcp.Tool{}
 	for _, t := range s.tools {
 		if s.chosen(t.name) && t.usableBy(session) {
-			listed = append(listed, &mcp.Tool{
-				Name: t.name, Description: t.description,
-				InputSchema: inputSchema(t.params, offer{s.settings, session}),
-				Annotations: &mcp.ToolAnnotations{
-					ReadOnlyHint:    t.effect == changesNothing,
-					DestructiveHint: new(t.effect == changesData),
-					IdempotentHint:  t.effect < addsFiles,
-				},
-			})
+			listed = append(listed, t.definition(offer{s.settings, session}))
 		}
 	}
 	return listed
+}
+
+func (t *tool) definition(o offer) *mcp.Tool {
+	return &mcp.Tool{
+		Name:        t.name,
+		Title:       titleOf(t.name),
+		Description: t.description,
+		InputSchema: inputSchema(t.params, o),
+		Annotations: &mcp.ToolAnnotations{
+			ReadOnlyHint:    t.effect == changesNothing,
+			DestructiveHint: new(t.effect == changesData),
+			IdempotentHint:  t.effect < addsFiles,
+			OpenWorldHint:   new(t.opensTargets && o.session.MayOpen()),
+		},
+	}
+}
+
+// titleOf spells a tool's name, which is ASCII, for people: list_tables becomes "List tables".
+func titleOf(name string) string {
+	return strings.ToUpper(name[:1]) + strings.NewReplacer("_", " ", "-", " ").Replace(name[1:])
 }
 
 // usableBy reports whether there is any connection on which the session could run t.

@@ -83,6 +83,7 @@ func (a *app) open(ctx context.Context, line *commandLine, engines []engine.Engi
 		if err := a.HTTP.Validate(a.ConnectionNames()); err != nil {
 			return err
 		}
+		a.HTTP.Access.ServerMode = a.Settings.Policy.Mode
 		a.metrics = metrics.New()
 		a.Settings.Observe = a.metrics.Observe
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
-// codeRefused is in the range that JSON-RPC leaves to servers.
-const codeRefused = -32000
+// codeRefused is outside the range that JSON-RPC and MCP reserve, as an application's own codes must be.
+const codeRefused = -31000
 
 // A refusal is the answer to a request of which nothing ran.
 type refusal struct {
@@ -44,7 +44,7 @@ func (r *refusal) write(w http.ResponseWriter) {
 	}
 	writeJSON(w, r.status, struct {
 		Version string        `json:"jsonrpc"`
-		ID      any           `json:"id"`
+		ID      any           `json:"id,omitempty"`
 		Error   jsonrpc.Error `json:"error"`
 	}{"2.0", r.id.Raw(), jsonrpc.Error{Code: r.code, Message: r.message}})
 }

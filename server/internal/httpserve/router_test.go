@@ -146,6 +146,8 @@ func TestBadRequests(t *testing.T) {
 	}
 	f.post("["+initialize+","+ping+"]").want(t, http.StatusBadRequest, "alone")
 	f.post(ping).want(t, http.StatusBadRequest, "Send initialize first")
+	f.post("{").want(t, http.StatusBadRequest, `{"jsonrpc":"2.0","error":{"code":-32700`)
+	f.do(http.MethodGet, "/sse", "").want(t, http.StatusNotFound, `{"jsonrpc":"2.0","error":{"code":-31000`)
 	f.do(http.MethodPut, "/mcp", "").want(t, http.StatusMethodNotAllowed, "POST, GET, DELETE")
 	f.do(http.MethodGet, "/sse", "").want(t, http.StatusNotFound, "The MCP endpoint is /mcp")
 	for _, method := range []string{http.MethodPost, http.MethodGet, http.MethodDelete} {

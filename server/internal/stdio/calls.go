@@ -17,6 +17,8 @@ type call struct {
 	id     json.RawMessage
 	method string
 	batch  *batch
+	// withdrawn is set once the client has cancelled the call, and so must get no reply.
+	withdrawn bool
 }
 
 // calls tracks the requests that still need a reply.
@@ -56,6 +58,16 @@ func (c *calls) add(id jsonrpc.ID, request call) error {
 
 var errIDInUse = errors.New("a request with this id is still running")
 
+// withdraw notes that the client has cancelled a call, if that is still running.
+func (c *calls) withdraw(id jsonrpc.ID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if request, ok := c.byID[id]; ok {
+		request.withdrawn = true
+		c.byID[id] = request
+	}
+}
+
 // take frees an id before its reply is written, as the client may use it again at once. Call done afterwards.
 func (c *calls) take(id jsonrpc.ID) (call, bool) {
 	c.mu.Lock()
@@ -69,7 +81,8 @@ func (c *calls) done() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.room.Signal()
-	if c.unwritten--; c.unwritten == 0 && c.refusing {
+	c.unwritten--
+	if c.unwritten == 0 && c.refusing {
 		close(c.idle)
 	}
 }

@@ -93,10 +93,15 @@ func (c *conn) Write(_ context.Context, msg jsonrpc.Message) error {
 
 // answer ends a call, unless it has been answered already.
 func (c *conn) answer(response *jsonrpc.Response) {
-	if call, ok := c.calls.take(response.ID); ok {
-		defer c.calls.done()
-		c.reply(call.batch, call.id, response)
+	call, ok := c.calls.take(response.ID)
+	if !ok {
+		return
 	}
+	defer c.calls.done()
+	if call.withdrawn {
+		response = nil
+	}
+	c.reply(call.batch, call.id, response)
 }
 
 // A batch collects the replies to the requests that came in one array.
@@ -105,8 +110,11 @@ type batch struct {
 	replies []byte
 }
 
-// reply answers a request, or with a nil response only counts a member of a batch that needs no answer.
+// reply answers a request, or with a nil response only counts it as a member of its batch.
 func (c *conn) reply(group *batch, id json.RawMessage, response *jsonrpc.Response) {
+	if group == nil && response == nil {
+		return
+	}
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	if group == nil {
@@ -120,7 +128,8 @@ func (c *conn) reply(group *batch, id json.RawMessage, response *jsonrpc.Respons
 	if response != nil {
 		group.replies = appendResponse(append(group.replies, ','), id, response)
 	}
-	if group.waiting--; group.waiting == 0 && len(group.replies) > 0 {
+	group.waiting--
+	if group.waiting == 0 && len(group.replies) > 0 {
 		group.replies[0] = '['
 		c.writeLine(append(group.replies, ']'))
 	}
@@ -132,7 +141,7 @@ func (c *conn) writeLine(line []byte) {
 	}
 }
 
-// cancel cancels running calls as their client would, so that each still says how it ended.
+// cancel cancels running calls without withdrawing them, so that each still says how it ended.
 func (c *conn) cancel(match func(method string) bool) {
 	for _, call := range c.calls.running() {
 		if match(call.method) {

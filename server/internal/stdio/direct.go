@@ -59,15 +59,11 @@ func connect(ctx context.Context, server *mcp.Server, c *conn) (_ *direct, err e
 
 // take reports whether it has dealt with a message, which otherwise goes to the SDK.
 func (d *direct) take(msg jsonrpc.Message) bool {
-	request, ok := msg.(*jsonrpc.Request)
-	switch {
-	case !ok:
-		return false
-	case request.IsCall():
-		return request.Method == methodCallTool && d.start(request)
-	default:
-		return request.Method == methodCancelled && d.cancel(request)
+	if id, ok := cancelledID(msg); ok {
+		return d.end(id)
 	}
+	request, ok := msg.(*jsonrpc.Request)
+	return ok && request.IsCall() && request.Method == methodCallTool && d.start(request)
 }
 
 // start leaves to the SDK what it must check: a call before the handshake, one that names its own revision,
@@ -109,13 +105,18 @@ func (d *direct) call(ctx context.Context, params *mcp.CallToolParamsRaw) (json.
 	return bytes.TrimSpace(body.Bytes()), nil
 }
 
-func (d *direct) cancel(notice *jsonrpc.Request) bool {
+// cancelledID returns the id of the request that msg cancels, if it is a cancellation.
+func cancelledID(msg jsonrpc.Message) (jsonrpc.ID, bool) {
+	notice, ok := msg.(*jsonrpc.Request)
+	if !ok || notice.IsCall() || notice.Method != methodCancelled {
+		return jsonrpc.ID{}, false
+	}
 	var params mcp.CancelledParams
 	if decodeParams(notice, &params) != nil {
-		return false
+		return jsonrpc.ID{}, false
 	}
 	id, err := jsonrpc.MakeID(params.RequestID)
-	return err == nil && d.end(id)
+	return id, err == nil
 }
 
 // end cancels a call's context, and reports whether there was such a call.

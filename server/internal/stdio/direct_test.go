@@ -51,7 +51,7 @@ func TestCallIsCancelledOnEitherWay(t *testing.T) {
 				t.Fatalf("the cancellation of another id brought %s", <-p.lines)
 			}
 			p.send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}` + "\n")
-			p.expect(`"id":1`, "cancelled")
+			p.expectSilentCancellation()
 		}
 	})
 }

@@ -46,7 +46,8 @@ func readLine(reader *bufio.Reader) (line []byte, oversized bool, err error) {
 			return part, false, err
 		}
 		line = append(line, part...)
-		if oversized = oversized || len(line) > maxLine; oversized {
+		oversized = oversized || len(line) > maxLine
+		if oversized {
 			line = append(line[:edge], line[len(line)-edge:]...)
 		}
 		if !more {
@@ -92,15 +93,18 @@ func (c *conn) accept(data []byte, group *batch) {
 		c.refuse(group, id, fault.Code, fault.Message)
 		return
 	}
+	if cancelled, ok := cancelledID(msg); ok {
+		c.calls.withdraw(cancelled)
+	}
 	if request, ok := msg.(*jsonrpc.Request); ok && request.IsCall() {
-		if err := c.calls.add(request.ID, call{id, request.Method, group}); err != nil {
+		if err := c.calls.add(request.ID, call{id: id, method: request.Method, batch: group}); err != nil {
 			if errors.Is(err, errIDInUse) {
 				id = nil // or the client would take this for the answer to the running call
 			}
 			c.refuse(group, id, jsonrpc.CodeInvalidRequest, err.Error())
 			return
 		}
-	} else if group != nil {
+	} else {
 		c.reply(group, nil, nil)
 	}
 	c.deliver(msg)

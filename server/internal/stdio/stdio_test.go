@@ -102,20 +102,20 @@ func TestEveryLineIsSurvived(t *testing.T) {
 		"blank and CRLF":    {"\n \r\n" + ping(1) + " \r", `"id":1,"result":{}`},
 		"byte-order mark":   {"\ufeff" + ping(`"a"`), `"id":"a","result":{}`},
 		"large id":          {ping(9007199254740993), `"id":9007199254740993,"result"`},
-		"not JSON":          {"hello", `"id":null,"error":{"code":-32700`},
-		"cut short":         {`{"jsonrpc":"2.0","id":1,`, `"id":null,"error":{"code":-32700`},
+		"not JSON":          {"hello", `"2.0","error":{"code":-32700`},
+		"cut short":         {`{"jsonrpc":"2.0","id":1,`, `"2.0","error":{"code":-32700`},
 		"nested too deep":   {strings.Repeat("[", 100_000), `"code":-32700`},
 		"not UTF-8":         {`{"jsonrpc":"2.0","id":4,"method":"ping","params":{"x":"` + "\xff" + `"}}`, `"id":4,"error":{"code":-32700`},
-		"not an object":     {"7", `"id":null,"error":{"code":-32600`},
+		"not an object":     {"7", `"2.0","error":{"code":-32600`},
 		"no version":        {`{"id":5,"method":"ping"}`, `"id":5,"error":{"code":-32600`},
 		"no method":         {`{"jsonrpc":"2.0","id":6}`, `"id":6,"error":{"code":-32600`},
-		"object as id":      {ping("{}"), `"id":null,"error":{"code":-32600`},
+		"object as id":      {ping("{}"), `"2.0","error":{"code":-32600`},
 		"unknown method":    {`{"jsonrpc":"2.0","id":7,"method":"nope"}`, `"id":7,"error":{"code":-32601`},
 		"stray response":    {`{"jsonrpc":"2.0","id":null,"error":{"code":1,"message":"x"}}` + "\n" + ping(8), `"id":8,"result"`},
 		"oversized":         {`{"jsonrpc":"2.0","id":9,"method":"ping",` + huge + `}`, `"id":9,"error":{"code":-32600`},
 		"oversized id last": {`{"method":"ping",` + huge + `,"jsonrpc":"2.0","id":"z"}`, `"id":"z","error":{"code":-32600`},
 		"long":              {`{"jsonrpc":"2.0","id":3,"method":"ping","params":{"x":"` + strings.Repeat("x", 100_000) + `"}}`, `"id":3,"result"`},
-		"empty batch":       {"[]", `"id":null,"error":{"code":-32600`},
+		"empty batch":       {"[]", `"2.0","error":{"code":-32600`},
 		"batch":             {`[1,{"jsonrpc":"2.0","method":"notifications/x"},` + ping(2) + `]`, `}},{"jsonrpc":"2.0","id":2,"result":{}}]`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -134,10 +134,32 @@ func TestCallsAreConcurrentAndCancellable(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := start(t)
 		p.send(wait(1, 60_000) + wait(2, 10) + wait(1, 0))
-		p.expect(`"id":null`, "still running")
+		p.expect(`"2.0","error"`, "still running")
 		p.expect(`"id":2`, "finished")
 		p.send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}` + "\n")
-		p.expect(`"id":1`, "cancelled")
+		p.expectSilentCancellation()
+	})
+}
+
+// expectSilentCancellation checks that a call was cancelled, and that the client heard nothing of it.
+func (p *peer) expectSilentCancellation() {
+	p.t.Helper()
+	synctest.Wait()
+	var outcome string
+	for len(p.ended) > 0 {
+		outcome = <-p.ended
+	}
+	if outcome != "cancelled" || len(p.lines) > 0 {
+		p.t.Errorf("the call %s, and %d lines were sent", outcome, len(p.lines))
+	}
+}
+
+func TestCancelledMemberIsLeftOutOfItsBatch(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := start(t)
+		p.send("[" + strings.TrimSpace(wait(1, 60_000)) + "," + ping(2) + "]\n")
+		p.send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}` + "\n")
+		p.expect(`[{"jsonrpc":"2.0","id":2,"result":{}}]`)
 	})
 }
 

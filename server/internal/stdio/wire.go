@@ -78,12 +78,15 @@ func appendResponse(line []byte, id json.RawMessage, response *jsonrpc.Response)
 	if response.Error != nil {
 		member, body = `,"error":`, encodeError(response.Error)
 	}
-	if id == nil {
-		id = json.RawMessage("null")
-	}
 	line = slices.Grow(line, len(id)+len(body)+64)
-	line = append(append(line, `{"jsonrpc":"2.0","id":`...), id...)
-	return append(append(append(line, member...), body...), '}')
+	line = append(line, `{"jsonrpc":"2.0"`...)
+	if id != nil { // MCP has no null id
+		line = append(line, `,"id":`...)
+		line = append(line, id...)
+	}
+	line = append(line, member...)
+	line = append(line, body...)
+	return append(line, '}')
 }
 
 func encodeError(err error) []byte {

@@ -51,7 +51,7 @@ func NewChecker(config Config) *Checker {
 		})
 	}
 	if config.OAuth.Issuer != "" {
-		checker.issuer = newIssuer(config.OAuth)
+		checker.issuer = newIssuer(config.OAuth, config.ServerMode)
 	}
 	return checker
 }
@@ -102,6 +102,7 @@ func (c *Checker) Challenge(denial *Denial, endpoint string) string {
 	}
 	if c.issuer != nil {
 		challenge += fmt.Sprintf(", resource_metadata=%q", metadataURL(cmp.Or(c.issuer.Resource, endpoint)))
+		challenge += fmt.Sprintf(", scope=%q", strings.Join(c.issuer.usualScopes, " "))
 	}
 	return challenge
 }

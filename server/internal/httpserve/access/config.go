@@ -21,6 +21,8 @@ type Config struct {
 	Tokens []Token
 	// OAuth is the [oauth] table of the config file.
 	OAuth OAuth
+	// ServerMode, unless zero, is the mode of the server, above which no scope is of use.
+	ServerMode engine.Mode
 }
 
 // Token is a named bearer token.

@@ -21,16 +21,28 @@ import (
 type issuer struct {
 	OAuth
 	keys *keyCache
+	// usualScopes are those that a client is told to ask for.
+	usualScopes []string
 }
 
-func newIssuer(config OAuth) *issuer {
+func newIssuer(config OAuth, serverMode engine.Mode) *issuer {
 	config.Audience = cmp.Or(config.Audience, config.Resource)
 	if len(config.Scopes) == 0 {
 		config.Scopes = map[string]engine.Mode{
 			"db:readonly": engine.ReadOnly, "db:readwrite": engine.ReadWrite, "db:full": engine.Full,
 		}
 	}
-	return &issuer{OAuth: config, keys: newKeyCache(config.Issuer)}
+	return &issuer{OAuth: config, keys: newKeyCache(config.Issuer), usualScopes: usualScopes(config.Scopes, serverMode)}
+}
+
+// usualScopes returns the scopes for reading and, if the server allows it, for changing rows.
+// A higher one is among them only when no lower one is defined.
+func usualScopes(scopes map[string]engine.Mode, serverMode engine.Mode) []string {
+	highest := min(cmp.Or(serverMode, engine.ReadWrite), engine.ReadWrite)
+	highest = max(highest, slices.Min(slices.Collect(maps.Values(scopes))))
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(scopes)), func(scope string) bool {
+		return scopes[scope] > highest
+	})
 }
 
 func (i *issuer) identify(ctx context.Context, jwt string) (Identity, *Denial) {

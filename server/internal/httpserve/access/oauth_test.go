@@ -222,3 +222,23 @@ func TestOldKeysLastUntilTheIssuerAnswers(t *testing.T) {
 		}
 	}
 }
+
+func TestChallengeNamesTheUsualScopes(t *testing.T) {
+	for _, c := range []struct {
+		scopes map[string]engine.Mode
+		mode   engine.Mode
+		want   string
+	}{
+		{nil, 0, "db:readonly db:readwrite"},
+		{nil, engine.Full, "db:readonly db:readwrite"},
+		{nil, engine.ReadOnly, "db:readonly"},
+		{map[string]engine.Mode{"write": engine.ReadWrite, "admin": engine.Full}, engine.ReadOnly, "write"},
+		{map[string]engine.Mode{"admin": engine.Full}, engine.Full, "admin"},
+	} {
+		checker := NewChecker(Config{OAuth: OAuth{Issuer: "http://127.0.0.1:1", Scopes: c.scopes}, ServerMode: c.mode})
+		challenge := checker.Challenge(&Denial{}, "http://localhost")
+		if !strings.HasSuffix(challenge, `, scope="`+c.want+`"`) {
+			t.Errorf("got %s, want the scope %q", challenge, c.want)
+		}
+	}
+}
