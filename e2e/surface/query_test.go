@@ -133,7 +133,10 @@ func TestEveryReplyFitsItsLimit(t *testing.T) {
 			}
 		}
 		for _, limit := range []int{1024, 1100 + random.IntN(400), 1500 + random.IntN(1500), 3000 + random.IntN(3000)} {
-			client := serve(t, db, env{"MAX_RESPONSE_BYTES": strconv.Itoa(limit), "EXPORT_DIR": t.TempDir()})
+			client := harness.Start(t, harness.Options{
+				Env:      env{"DB_URL": db.URL(), "MAX_RESPONSE_BYTES": strconv.Itoa(limit), "EXPORT_DIR": t.TempDir()},
+				Protocol: "2025-11-25", // in which the resource of a missing table is a reply too
+			})
 			check := func(what string, reply harness.Reply) {
 				t.Helper()
 				if len(reply.Text) > limit || !json.Valid([]byte(reply.Text)) {
