@@ -41,6 +41,8 @@ func translate(err error) *engine.Error {
 		failure.Cause, failure.Subject = engine.CauseUnknownTable, subject(first.Message)
 	case 207, 1911:
 		failure.Cause, failure.Subject = engine.CauseUnknownColumn, subject(first.Message)
+	case 229, 230:
+		failure.Cause = engine.CauseDenied
 	case 1222:
 		failure.Code = engine.CodeTimeout
 	}

@@ -120,6 +120,8 @@ func serverError(refusal *driver.MySQLError) *engine.Error {
 	switch refusal.Number {
 	case errNoSuchTable, errBadTable, errUnknownTable:
 		e.Cause = engine.CauseUnknownTable
+	case errTableDenied, errColumnDenied:
+		e.Cause = engine.CauseDenied
 	case errUnknownColumn:
 		e.Cause = engine.CauseUnknownColumn
 	case errDataTruncated: // All that the server says of a wrong label; the subject is the column.

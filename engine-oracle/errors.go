@@ -42,6 +42,9 @@ func translate(err error) *engine.Error {
 	switch cause.ErrCode {
 	case 942:
 		failure.Cause = engine.CauseUnknownTable
+	case 1031, 41900:
+		failure.Cause = engine.CauseDenied
+		return failure
 	case 904:
 		failure.Cause = engine.CauseUnknownColumn
 	default:

@@ -58,6 +58,8 @@ func serverError(e *pgconn.PgError) *engine.Error {
 		if !strings.Contains(e.Message, "FROM-clause") {
 			failure.Cause, failure.Subject = engine.CauseUnknownTable, quoted(e.Message)
 		}
+	case "42501":
+		failure.Cause = engine.CauseDenied
 	case "42703":
 		failure.Cause, failure.Subject = engine.CauseUnknownColumn, unknownColumn(e.Message)
 	case "22P02":

@@ -32,6 +32,8 @@ const (
 	CauseUnknownTable
 	CauseUnknownColumn
 	CauseBadEnumValue
+	// CauseDenied is a right that the account lacks. It needs no Subject.
+	CauseDenied
 )
 
 // Error is a failure as the user will see it.

@@ -34,6 +34,9 @@ func (a Adviser) Hint(ctx context.Context, failure *engine.Error) (string, error
 	if err != nil {
 		return "", err
 	}
+	if failure.Cause == engine.CauseDenied {
+		return a.grantsHint(schema, mentions, failure.Message), nil
+	}
 	if failure.Cause == engine.CauseBadEnumValue {
 		return enumHint(schema, mentions, subject), nil
 	}

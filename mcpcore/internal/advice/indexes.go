@@ -57,7 +57,8 @@ func IndexFindings(schema overview.Schema) (findings []Finding) {
 // servesKey also accepts a unique index on part of the key, which finds at most one row.
 func servesKey(index engine.Index, columns []string) bool {
 	outside := func(column string) bool { return !slices.Contains(columns, column) }
-	return serves(index, columns) || index.Unique && index.Where == "" && !slices.ContainsFunc(index.Columns, outside)
+	unique := index.Unique && index.Where == "" && !index.Invalid
+	return serves(index, columns) || unique && !slices.ContainsFunc(index.Columns, outside)
 }
 
 // supersededBy returns an index that does all that the one at place i does. Of two equals, the later one goes.
@@ -74,7 +75,7 @@ func replaces(a, b engine.Index) bool {
 	switch {
 	case b.Primary || len(b.Columns) == 0 || a.Method != b.Method || a.Where != b.Where || len(a.Columns) < len(b.Columns):
 		return false
-	case a.Options != b.Options:
+	case a.Options != b.Options, a.Invalid:
 		return false
 	case b.Unique:
 		return a.Unique && slices.Equal(a.Columns, b.Columns)

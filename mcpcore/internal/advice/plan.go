@@ -201,6 +201,9 @@ func servingIndex(table *engine.Table, columns []string) string {
 
 // serves reports whether an ordinary index starts with these columns, in any order.
 func serves(index engine.Index, columns []string) bool {
+	if index.Invalid {
+		return false
+	}
 	if index.Where != "" || len(index.Columns) < len(columns) || index.Method != "" && len(index.Columns) > len(columns) {
 		return false
 	}

@@ -104,7 +104,7 @@ func ColumnKey(table *engine.Table, column string) string {
 	}
 	key := ""
 	for _, index := range table.Indexes {
-		if len(index.Columns) == 0 || index.Columns[0] != column {
+		if index.Invalid || len(index.Columns) == 0 || index.Columns[0] != column {
 			continue
 		}
 		if index.Unique && len(index.Columns) == 1 && index.Where == "" {
@@ -113,4 +113,14 @@ func ColumnKey(table *engine.Table, column string) string {
 		key = "MUL"
 	}
 	return key
+}
+
+// GrantedColumns returns the names of the columns that the account may read.
+func GrantedColumns(table *engine.Table) (names []string) {
+	for _, column := range table.Columns {
+		if !column.Denied && !table.Denied {
+			names = append(names, column.Name)
+		}
+	}
+	return names
 }

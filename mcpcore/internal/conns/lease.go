@@ -75,17 +75,6 @@ func (l *Lease) Check(ctx context.Context, sql string, params []engine.Value, us
 	return Checked{stmt, shape}, nil
 }
 
-// Sample reads the first rows of a table, under the same checks as a caller's own query.
-func (l *Lease) Sample(ctx context.Context, table engine.Name, count int, sink engine.Sink) error {
-	dialect := l.Conn.Dialect()
-	head, tail := sqlscan.FirstRows(count, dialect)
-	checked, err := l.Check(ctx, "SELECT"+head+" * FROM "+dialect.QuoteName(table)+tail, nil, gate.Query)
-	if err != nil {
-		return err
-	}
-	return l.Scrub(l.Conn.Read(ctx, checked.Statement, sink))
-}
-
 // Catalog reads the structure of the database, as far as the caller may see it.
 func (l *Lease) Catalog() catalog.Reader {
 	if l.Private() {

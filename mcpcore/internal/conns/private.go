@@ -22,6 +22,22 @@ func (l *Lease) Masked(table engine.Name, column string) bool {
 	return l.Private() && l.privacy().Masked(table, column)
 }
 
+// MaskedColumns returns the names of the masked columns of each of tables.
+func (l *Lease) MaskedColumns(ctx context.Context, tables []engine.Table) (map[engine.Name][]string, error) {
+	masked := map[engine.Name][]string{}
+	if len(l.Database.Policy.MaskColumns) == 0 {
+		return masked, nil
+	}
+	for i := range tables {
+		columns, err := l.privacy().MaskedColumns(ctx, &tables[i])
+		if err != nil {
+			return nil, err
+		}
+		masked[tables[i].Name] = columns
+	}
+	return masked, nil
+}
+
 // Scrub returns err in words that hold no masked value and nothing of a hidden table. It does no I/O.
 // [Database.Use] applies it to the error that work returns.
 func (l *Lease) Scrub(err error) error {

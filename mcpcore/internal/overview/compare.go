@@ -134,6 +134,9 @@ func describeIndex(index engine.Index) string {
 		text = "unique index"
 	}
 	text = strings.TrimSpace(index.Method+" "+text) + " (" + strings.Join(index.Columns, ", ") + ")"
+	if index.Invalid {
+		text = "invalid " + text
+	}
 	if index.Options != "" {
 		text += " with " + index.Options
 	}

@@ -38,6 +38,8 @@ type Schema struct {
 	*catalog.Snapshot
 	Dialect *engine.Dialect
 	Counts  map[engine.Name]engine.RowCount
+	// Masked names the masked columns of each table.
+	Masked map[engine.Name][]string
 }
 
 // TableName returns the shortest text by which SQL finds a table.
@@ -97,10 +99,33 @@ func (s Schema) kindAndSize(table *engine.Table) string {
 		}
 		notes = append(notes, rows)
 	}
+	if table.Denied {
+		notes = append(notes, "denied")
+	} else if len(table.Columns) == 0 && s.unreadable(table.Name) {
+		notes = append(notes, "unreadable")
+	}
 	if len(notes) == 0 {
 		return ""
 	}
 	return " (" + strings.Join(notes, ", ") + ")"
+}
+
+func (s Schema) unreadable(name engine.Name) bool {
+	return slices.ContainsFunc(s.Unreadable, func(u engine.Unreadable) bool { return u.Table == name })
+}
+
+// accessMark says what keeps a column's values from being read. A denied table has one mark for all of its columns.
+func (s Schema) accessMark(table *engine.Table, column *engine.Column) string {
+	switch {
+	case table.Denied:
+		return ""
+	case column.Denied:
+		return " DENIED"
+	case slices.Contains(s.Masked[table.Name], column.Name):
+		return " MASKED"
+	default:
+		return ""
+	}
 }
 
 func (s Schema) column(table *engine.Table, column *engine.Column, detail Detail) string {
@@ -118,7 +143,7 @@ func (s Schema) column(table *engine.Table, column *engine.Column, detail Detail
 			text += " IN(" + choices + ")"
 		}
 	}
-	text += keys
+	text += s.accessMark(table, column) + keys
 	if detail == Everything && column.Comment != "" {
 		text += " /* " + oneLine(column.Comment) + " */"
 	}
@@ -145,7 +170,7 @@ func (s Schema) ownKeys(table *engine.Table, column string) (text string) {
 func (s Schema) compositeKeys(table *engine.Table) (keys []string) {
 	for _, index := range table.Indexes {
 		switch {
-		case len(index.Columns) < 2 || index.Where != "":
+		case len(index.Columns) < 2 || index.Where != "" || index.Invalid:
 		case index.Primary:
 			keys = append(keys, "PK("+s.ColumnList(index.Columns)+")")
 		case index.Unique:

@@ -40,7 +40,7 @@ func keyColumns(table *engine.Table) []string {
 		return key
 	}
 	for _, index := range table.Indexes {
-		if index.Unique && index.Where == "" && !slices.ContainsFunc(index.Columns, func(name string) bool {
+		if index.Unique && !index.Invalid && index.Where == "" && !slices.ContainsFunc(index.Columns, func(name string) bool {
 			return !slices.ContainsFunc(table.Columns, func(c engine.Column) bool { return c.Name == name && !c.Nullable })
 		}) {
 			return index.Columns

@@ -51,6 +51,7 @@ func (c censor) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catalo
 	visible := &engine.Catalog{
 		SearchPath:  all.SearchPath,
 		NoParts:     all.NoParts,
+		Unread:      all.Unread,
 		Tables:      slices.DeleteFunc(slices.Clone(all.Tables), func(t engine.Table) bool { return hidden(t.Name) }),
 		ForeignKeys: slices.DeleteFunc(slices.Clone(all.ForeignKeys), func(k engine.ForeignKey) bool { return hidden(k.From) || hidden(k.To) }),
 		Unreadable:  slices.DeleteFunc(slices.Clone(all.Unreadable), func(u engine.Unreadable) bool { return hidden(u.Table) }),
@@ -68,6 +69,20 @@ func (g *Guard) hides(ctx context.Context, name engine.Name) (bool, error) {
 		return false, err
 	}
 	return r != nil && r.hidden || g.policy.Hides(g.main.qualified(name)), nil
+}
+
+// MaskedColumns names the columns of a table or a view whose values a query shows as [Mask].
+func (g *Guard) MaskedColumns(ctx context.Context, table *engine.Table) (names []string, err error) {
+	r, err := g.lookup(ctx, table.Name)
+	if r == nil || err != nil {
+		return nil, err
+	}
+	for _, column := range table.Columns {
+		if r.masked[keyOf(column.Name)] {
+			names = append(names, column.Name)
+		}
+	}
+	return names, nil
 }
 
 // HiddenMentions returns a test for whether a text mentions any hidden table or view.

@@ -76,6 +76,7 @@ func runDescribeTable(ctx context.Context, c *call) (any, error) {
 		if err != nil {
 			return nil, err
 		}
+		c.warnOfUnread(snapshot)
 		d := &description{structure: c.newStructure(table), size: sizeOf(counts, table.Name)}
 		d.Definition = c.clip(table.Definition, &d.cut)
 		budget := c.budget(d)
@@ -89,22 +90,28 @@ func runDescribeTable(ctx context.Context, c *call) (any, error) {
 		d.Triggers = encode.TakeAs(budget, table.Triggers, func(trigger engine.Trigger) triggerEntry {
 			return triggerEntry{trigger.Name, trigger.Timing, trigger.Events}
 		})
-		err = c.sample(ctx, lease, d, table.Name, min(sampleRows, c.policy().MaxRows), budget)
+		err = c.sample(ctx, lease, d, table, min(sampleRows, c.policy().MaxRows), budget)
 		d.noteBudget(budget)
 		return d, err
 	})
 }
 
-func (c *call) sample(ctx context.Context, lease *conns.Lease, d *description, table engine.Name, count int, budget *encode.Budget) error {
+func (c *call) sample(ctx context.Context, lease *conns.Lease, d *description, table *engine.Table, count int,
+	budget *encode.Budget,
+) error {
 	d.Sample = json.RawMessage("[]")
 	if count == 0 {
+		return nil
+	}
+	if table.Denied {
+		d.noteSampleError("The account may read no column of this table.", budget)
 		return nil
 	}
 	// A slow view must not use up the call's time and take the description with it.
 	sampling, cancel := context.WithTimeout(ctx, c.policy().QueryTimeout/2)
 	defer cancel()
 	rows := c.newRows(count, budget.Left)
-	err := lease.Sample(sampling, table, count, rows)
+	err := lease.SampleGranted(sampling, table, count, rows)
 	switch code := conns.CodeOf(err); {
 	case err == nil:
 		d.SampleCount, d.Sample = rows.Count, rows.JSON()
@@ -114,9 +121,13 @@ func (c *call) sample(ctx context.Context, lease *conns.Lease, d *description, t
 	case code == engine.CodeConnectionFailed, code == engine.CodeCancelled:
 		return err
 	default:
-		if reason := failureOf(err, c.policy().MaxResponseBytes).Error; budget.Admit(reason) {
-			d.SampleError = reason
-		}
+		d.noteSampleError(failureOf(err, c.policy().MaxResponseBytes).Error, budget)
 	}
 	return nil
+}
+
+func (d *description) noteSampleError(reason string, budget *encode.Budget) {
+	if budget.Admit(reason) {
+		d.SampleError = reason
+	}
 }

@@ -38,6 +38,7 @@ type tableEntry struct {
 	Name    string           `json:"name"`
 	Comment *string          `json:"comment"`
 	Kind    engine.TableKind `json:"kind,omitempty"`
+	Denied  bool             `json:"denied,omitempty"`
 }
 
 func runListTables(ctx context.Context, c *call) (any, error) {
@@ -50,6 +51,7 @@ func runListTables(ctx context.Context, c *call) (any, error) {
 		if err != nil {
 			return nil, err
 		}
+		c.warnOfUnread(listed)
 		all, rest := listed.Tables, listed.After(after)
 		if pattern := c.args.text("pattern"); pattern != "" {
 			all, rest = catalog.Filter(all, pattern), catalog.Filter(rest, pattern)
@@ -61,7 +63,7 @@ func runListTables(ctx context.Context, c *call) (any, error) {
 func (c *call) listTables(total int, tables []engine.Table, budget *encode.Budget) *tableList {
 	reply := &tableList{TableCount: total}
 	reply.Tables, reply.NextCursor = pageOf(budget, &reply.cut, tables, func(t engine.Table) tableEntry {
-		return tableEntry{orNull(t.Name.Schema), t.Name.Name, orNull(c.clip(t.Comment, &reply.cut)), t.Kind}
+		return tableEntry{orNull(t.Name.Schema), t.Name.Name, orNull(c.clip(t.Comment, &reply.cut)), t.Kind, t.Denied}
 	})
 	reply.noteBudget(budget)
 	return reply
@@ -92,4 +94,12 @@ func decodeCursor(cursor string) (engine.Name, error) {
 		return engine.Name{}, invalid("The cursor is not one that this server gave.").WithHint("Pass nextCursor unchanged, or leave cursor out.")
 	}
 	return engine.Name{Schema: schema, Name: name}, nil
+}
+
+// warnOfUnread keeps a part of the catalog that could not be read from passing for one that is empty.
+func (c *call) warnOfUnread(snapshot *catalog.Snapshot) {
+	if len(snapshot.Unread) > 0 {
+		c.warn("These could not be read from the catalog, so they may exist and not be shown: " +
+			strings.Join(snapshot.Unread, ", ") + ".")
+	}
 }

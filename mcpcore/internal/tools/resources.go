@@ -46,6 +46,7 @@ type sizedTable struct {
 	Table   string           `json:"table"`
 	Comment *string          `json:"comment"`
 	Kind    engine.TableKind `json:"kind,omitempty"`
+	Denied  bool             `json:"denied,omitempty"`
 	size
 }
 
@@ -105,7 +106,8 @@ func (c *call) readTables(ctx context.Context, lease *conns.Lease) (any, error) 
 	reply := &tablesResource{Connected: true, DatabaseType: c.db.Type, TableCount: len(listed.Tables)}
 	budget := c.budget(reply)
 	reply.Tables, reply.NextCursor = pageOf(budget, &reply.cut, listed.Tables, func(t engine.Table) sizedTable {
-		return sizedTable{orNull(t.Name.Schema), t.Name.Name, orNull(c.clip(t.Comment, &reply.cut)), t.Kind, sizeOf(counts, t.Name)}
+		comment := orNull(c.clip(t.Comment, &reply.cut))
+		return sizedTable{orNull(t.Name.Schema), t.Name.Name, comment, t.Kind, t.Denied, sizeOf(counts, t.Name)}
 	})
 	reply.noteBudget(budget)
 	return reply, nil
@@ -117,6 +119,7 @@ func (c *call) readTable(ctx context.Context, lease *conns.Lease, name engine.Na
 		return nil, err
 	}
 	reply := c.newStructure(table)
+	reply.Unread = snapshot.Unread
 	c.fillStructure(&reply, table, snapshot, c.budget(reply))
 	return reply, nil
 }

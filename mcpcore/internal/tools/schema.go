@@ -51,10 +51,11 @@ func runSchema(ctx context.Context, c *call) (any, error) {
 	if other := c.args.text("compareTo"); other != "" {
 		return c.compare(ctx, other, wanted)
 	}
-	schema, err := withSession(ctx, c, readSizedSchema)
+	schema, err := withSession(ctx, c, readOverview)
 	if err != nil {
 		return nil, err
 	}
+	c.warnOfUnread(schema.Snapshot)
 	tables, named, err := schema.Select(schema.Split(wanted))
 	if err != nil {
 		return nil, err
@@ -80,6 +81,15 @@ func readSizedSchema(ctx context.Context, lease *conns.Lease) (overview.Schema, 
 	schema, err := readSchema(ctx, lease)
 	if err == nil {
 		schema.Counts, err = lease.Conn.RowCounts(ctx, engine.Scope{})
+	}
+	return schema, err
+}
+
+// readOverview reads all that the lines of the schema tool show.
+func readOverview(ctx context.Context, lease *conns.Lease) (overview.Schema, error) {
+	schema, err := readSizedSchema(ctx, lease)
+	if err == nil {
+		schema.Masked, err = lease.MaskedColumns(ctx, schema.Tables)
 	}
 	return schema, err
 }
@@ -132,6 +142,8 @@ func (c *call) compare(ctx context.Context, otherName string, wanted []string) (
 	if left.Only, right.Only, err = selectFromBoth(left.Snapshot, right.Snapshot, wanted); err != nil {
 		return nil, err
 	}
+	c.warnOfUnread(left.Snapshot)
+	c.warnOfUnread(right.Snapshot)
 	reply := schemaReply{TableCount: len(left.Only)}
 	budget := c.budget(reply)
 	budget.Left -= schemaHintBytes

@@ -43,6 +43,8 @@ type matchEntry struct {
 	Schema    *string `json:"schema"`
 	Table     string  `json:"table"`
 	*matchedColumn
+	// Denied is about the column, if that is what matched.
+	Denied bool `json:"denied,omitempty"`
 	// Comment is given when it is what matched.
 	Comment string `json:"comment,omitempty"`
 }
@@ -71,6 +73,7 @@ func runSearchSchema(ctx context.Context, c *call) (any, error) {
 		if err != nil {
 			return nil, err
 		}
+		c.warnOfUnread(snapshot)
 		matches, total := snapshot.Search(keyword, maxMatches)
 		reply := searchReply{
 			Keyword: keyword, ScannedTableCount: len(snapshot.Tables), TotalMatchCount: total,
@@ -93,6 +96,7 @@ func runSearchSchema(ctx context.Context, c *call) (any, error) {
 
 func (c *call) matchEntry(m catalog.Match, marks *cut) matchEntry {
 	entry := matchEntry{Kind: "table", MatchedBy: m.By, Schema: orNull(m.Table.Name.Schema), Table: m.Table.Name.Name}
+	entry.Denied = m.Table.Denied || m.Column != nil && m.Column.Denied
 	comment := m.Table.Comment
 	if column := m.Column; column != nil {
 		entry.Kind, comment = "column", column.Comment

@@ -14,6 +14,9 @@ type structure struct {
 	Comment *string          `json:"comment"`
 	// Unreadable is why the database could not give the columns.
 	Unreadable string `json:"unreadable,omitempty"`
+	// Unread is for a resource, which has no warning in which to name the parts of the catalog that could not be read.
+	Unread []string `json:"unread,omitempty"`
+	Denied bool     `json:"denied,omitempty"`
 	cut
 	Columns     []columnEntry `json:"columns"`
 	Indexes     []indexEntry  `json:"indexes"`
@@ -29,6 +32,7 @@ type columnEntry struct {
 	Extra        string   `json:"extra"`
 	Comment      *string  `json:"comment"`
 	Values       []string `json:"values,omitempty"`
+	Denied       bool     `json:"denied,omitempty"`
 }
 
 type indexEntry struct {
@@ -38,6 +42,7 @@ type indexEntry struct {
 	Method  string   `json:"method,omitempty"`
 	Where   string   `json:"where,omitempty"`
 	Options string   `json:"options,omitempty"`
+	Invalid bool     `json:"invalid,omitempty"`
 }
 
 type keyEntry struct {
@@ -51,7 +56,7 @@ type keyEntry struct {
 
 // newStructure fills in the fields of fixed size.
 func (c *call) newStructure(table *engine.Table) structure {
-	s := structure{Schema: orNull(table.Name.Schema), Table: table.Name.Name, Kind: table.Kind}
+	s := structure{Schema: orNull(table.Name.Schema), Table: table.Name.Name, Kind: table.Kind, Denied: table.Denied}
 	s.Comment = orNull(c.clip(table.Comment, &s.cut))
 	return s
 }
@@ -66,6 +71,7 @@ func (c *call) fillStructure(s *structure, table *engine.Table, snapshot *catalo
 		entry := columnEntry{
 			Name: column.Name, Type: column.Type, Nullable: column.Nullable, Key: catalog.ColumnKey(table, column.Name),
 			Extra: column.Extra, Comment: orNull(c.clip(column.Comment, &s.cut)), Values: column.Values,
+			Denied: column.Denied || table.Denied,
 		}
 		if column.Default != nil {
 			entry.DefaultValue = new(c.clip(*column.Default, &s.cut))
@@ -73,7 +79,10 @@ func (c *call) fillStructure(s *structure, table *engine.Table, snapshot *catalo
 		return entry
 	})
 	s.Indexes = encode.TakeAs(budget, table.Indexes, func(index engine.Index) indexEntry {
-		return indexEntry{index.Name, append([]string{}, index.Columns...), index.Unique, index.Method, index.Where, index.Options}
+		return indexEntry{
+			Name: index.Name, Columns: append([]string{}, index.Columns...), Unique: index.Unique,
+			Method: index.Method, Where: index.Where, Options: index.Options, Invalid: index.Invalid,
+		}
 	})
 	s.ForeignKeys = encode.Take(budget, columnPairs(snapshot.KeysFrom(table.Name), func(key engine.ForeignKey, from, to string) keyEntry {
 		return keyEntry{from, key.To.Name, to, key.Name, orNull(key.To.Schema), key.OnDelete}
