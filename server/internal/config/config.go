@@ -84,6 +84,9 @@ func Load(in Input) (*Config, error) {
 	if err := l.checkMisspeltVariables(); err != nil {
 		return nil, err
 	}
+	if err := l.obeyForeignSwitches(); err != nil {
+		return nil, err
+	}
 	if !in.NoDirect {
 		if err := l.addDirect(in.Flags); err != nil {
 			return nil, err
