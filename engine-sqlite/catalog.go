@@ -13,12 +13,20 @@ func (c *conn) CatalogVersion(ctx context.Context) (string, error) {
 
 func (c *conn) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catalog, error) {
 	return inspect(ctx, c, func(ctx context.Context) (*engine.Catalog, error) {
-		return schema.Read(ctx, c.db.DB, scope)
+		catalog, err := schema.Read(ctx, c.db.DB, scope)
+		if err == nil && c.connector.options.noForeignKeys {
+			// A key that is not enforced sets nothing off.
+			for i := range catalog.ForeignKeys {
+				catalog.ForeignKeys[i].OnDelete, catalog.ForeignKeys[i].OnUpdate = "", ""
+			}
+		}
+		return catalog, err
 	})
 }
 
 func (c *conn) RowCounts(ctx context.Context, scope engine.Scope) (map[engine.Name]engine.RowCount, error) {
 	return inspect(ctx, c, func(ctx context.Context) (map[engine.Name]engine.RowCount, error) {
+		defer c.db.StandInCollations()()
 		return schema.Count(ctx, c.db.DB, scope, schema.CountBudget)
 	})
 }

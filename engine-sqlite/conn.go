@@ -55,8 +55,8 @@ func (c *conn) watch(ctx context.Context, stmt engine.Statement, work func(conte
 	if ctx.Err() != nil {
 		return engine.ContextError(ctx.Err())
 	}
-	defer c.db.Watch(ctx, cmp.Or(stmt.LockTimeout, defaultLockTimeout))()
-	return c.translate(ctx, work(ctx))
+	defer c.db.Watch(ctx, cmp.Or(stmt.LockTimeout, c.connector.options.lockTimeout))()
+	return c.withWayRound(c.translate(ctx, work(ctx)), stmt.SQL)
 }
 
 // call is watch for a call outside any transaction.
@@ -66,7 +66,7 @@ func (c *conn) call(ctx context.Context, stmt engine.Statement, work func(contex
 	}
 	defer c.endTransaction()
 	err := c.watch(ctx, stmt, work)
-	if c.db.absentLog != "" && ctx.Err() == nil && c.db.modified() {
+	if c.db.unlocked && ctx.Err() == nil && c.db.modified() {
 		_ = c.Close()
 		return engine.Errorf(engine.CodeConnectionFailed, "Another program changed %s while it was being read.", c.connector.path).
 			WithHint("Try again.")

@@ -14,6 +14,7 @@ type connector struct {
 	path      string
 	memoryURI string // empty for a file
 	mode      engine.Mode
+	options   *options
 	dialect   *engine.Dialect
 
 	mu      sync.Mutex
@@ -22,6 +23,15 @@ type connector struct {
 	mayCreate bool
 	// anchor keeps an in-memory database alive while no session is open.
 	anchor *capi.DB
+}
+
+var _ engine.ModeLimiter = (*connector)(nil)
+
+func (c *connector) MaxMode() engine.Mode {
+	if c.options.readOnly {
+		return engine.ReadOnly
+	}
+	return engine.Full
 }
 
 func (c *connector) Connect(ctx context.Context) (engine.Conn, error) {
@@ -33,8 +43,23 @@ func (c *connector) Connect(ctx context.Context) (engine.Conn, error) {
 	return session, nil
 }
 
-// open returns a new handle on the database.
+// open returns a new handle on the database, with the settings of the connection string.
 func (c *connector) open() (*handle, error) {
+	h, err := c.openDatabase()
+	if err != nil {
+		return nil, err
+	}
+	h.EnforceForeignKeys(!c.options.noForeignKeys)
+	for _, pragma := range c.options.pragmas {
+		if err := h.Exec(pragma); err != nil {
+			h.Close()
+			return nil, openError(c.path, err)
+		}
+	}
+	return h, nil
+}
+
+func (c *connector) openDatabase() (*handle, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.memoryURI != "" {
@@ -50,7 +75,7 @@ func (c *connector) open() (*handle, error) {
 		}
 		c.mayCreate = false
 	}
-	return openFile(c.path, c.mode)
+	return openFile(c.path, c.mode, c.options)
 }
 
 func (c *connector) openMemory() (*handle, error) {

@@ -4,7 +4,6 @@ package sqlite
 import (
 	"crypto/rand"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/engine-sqlite/internal/dialect"
@@ -27,20 +26,23 @@ func (sqliteEngine) Open(cfg engine.Config) (engine.Connector, error) {
 		return nil, engine.Errorf(engine.CodeInvalidArgument, "SQLite needs the path of a database file.").
 			WithHint("Set DB_FILEPATH, or connect's filepath, to a file or to %s.", memoryPath)
 	}
-	c := &connector{path: cfg.Path, mode: max(cfg.Mode, engine.ReadOnly), dialect: dialect.New()}
-	for _, option := range cfg.Options {
-		c.applyOption(option)
+	opts, err := readOptions(cfg)
+	if err != nil {
+		return nil, err
 	}
-	if cfg.Path == memoryPath {
+	c := &connector{path: cfg.Path, options: opts, dialect: dialect.New(), notices: opts.notices}
+	c.dialect.NeedsType = needsType
+	c.mode = min(max(cfg.Mode, engine.ReadOnly), c.MaxMode())
+	if cfg.Path == memoryPath || opts.inMemory {
+		c.path = memoryPath
 		// The connections of a process share the memdb database of a name that starts with a slash.
 		c.memoryURI = "file:/" + rand.Text() + "?vfs=memdb"
 		return c, nil
 	}
-	var err error
 	if c.path, err = filepath.Abs(cfg.Path); err != nil {
 		return nil, engine.Errorf(engine.CodeInvalidArgument, "The path %s cannot be resolved: %v.", cfg.Path, err).
 			WithHint("Give the file's full path.")
 	}
-	c.mayCreate = c.mode == engine.Full && !slices.Contains(cfg.Options, engine.Option{Key: "mode", Value: "rw"})
+	c.mayCreate = c.mode == engine.Full && !opts.mustExist
 	return c, nil
 }

@@ -9,6 +9,7 @@ import (
 	lib "modernc.org/sqlite/lib"
 
 	"github.com/any-db-mcp/any-db-mcp/engine-sqlite/internal/capi"
+	"github.com/any-db-mcp/any-db-mcp/engine-sqlite/internal/schema"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 )
 
@@ -73,10 +74,36 @@ func remedy(err *capi.Error) string {
 	case lib.SQLITE_NOMEM:
 		return fmt.Sprintf("SQLite may use at most %d MiB. Select fewer or smaller values.", capi.MaxHeapBytes>>20)
 	}
-	if strings.HasPrefix(err.Message, "no such module: ") {
+	return remedyByMessage(err.Message)
+}
+
+const missingModule = "no such module: "
+
+// remedyByMessage is for the errors that have no code of their own.
+func remedyByMessage(message string) string {
+	switch {
+	case strings.HasPrefix(message, missingModule):
 		return "The table needs an extension that is not built in. FTS5, R*Tree, Geopoly and JSON are."
+	case strings.HasPrefix(message, "no such collation sequence: "):
+		return "Only BINARY, NOCASE and RTRIM are built in; any other belongs to the application that made the file. " +
+			"To compare, sort or group, write COLLATE NOCASE or COLLATE BINARY after the column. " +
+			"A write that changes an index in that order needs the application itself."
+	case strings.HasPrefix(message, "foreign key mismatch"):
+		return "The first table's foreign key refers to columns of the second that are missing or not unique, " +
+			"so SQLite cannot check it; describe_table shows them. Make them unique with CREATE UNIQUE INDEX, " +
+			"or have the operator add _foreign_keys=off to the connection string."
+	default:
+		return ""
 	}
-	return ""
+}
+
+// withWayRound adds, to the error for a missing module, where the text of the tables that sql names can be read.
+func (c *conn) withWayRound(err error, sql string) error {
+	failure, ok := errors.AsType[*engine.Error](err)
+	if ok && strings.HasPrefix(failure.Message, missingModule) {
+		failure.Hint = strings.Join(append([]string{failure.Hint}, schema.WaysRound(c.db.DB, sql)...), " ")
+	}
+	return err
 }
 
 // sqlState gives the standard's code for a broken constraint. SQLite has none of its own.

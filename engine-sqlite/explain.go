@@ -33,6 +33,7 @@ func (c *conn) Explain(ctx context.Context, stmt engine.Statement, analyze bool,
 
 // measure runs a read and sums it up. SQLite keeps counts for the whole statement, not for each step.
 func (c *conn) measure(stmt engine.Statement) (string, error) {
+	defer c.db.StandInCollations()()
 	s, err := c.prepare(stmt)
 	if err != nil {
 		return "", err

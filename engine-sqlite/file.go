@@ -23,7 +23,8 @@ type handle struct {
 	// path and seen are the file and its state as this handle knows it. They are unset for a database in memory.
 	path string
 	seen fs.FileInfo
-	// absentLog is set on a handle that takes no locks: it is the write-ahead log whose absence allows that.
+	// unlocked marks a handle that takes no locks. absentLog is the write-ahead log whose absence allows that, if any.
+	unlocked  bool
 	absentLog string
 	// spent marks a handle that must not serve another call.
 	spent   bool
@@ -44,25 +45,21 @@ func createFile(path string) (created bool, err error) {
 	return true, nil
 }
 
-func openFile(path string, mode engine.Mode) (*handle, error) {
+func openFile(path string, mode engine.Mode, opts *options) (*handle, error) {
 	info, err := statDatabase(path)
 	if err != nil {
 		return nil, err
 	}
-	access := "mode=rw"
-	if mode == engine.ReadOnly {
-		access = "mode=ro"
-	}
-	h := &handle{path: path, seen: info}
-	if h.DB, err = capi.Open(fileURI(path, access)); err != nil {
+	h := &handle{path: path, seen: info, unlocked: opts.immutable || opts.noLocks}
+	if h.DB, err = capi.Open(fileURI(path, opts.query(mode))); err != nil {
 		return nil, openError(path, err)
 	}
-	if !h.ReadOnly() || !h.UsesLog() || exists(h.LogPath()) {
+	if opts.immutable || !h.ReadOnly() || !h.UsesLog() || exists(h.LogPath()) {
 		return h, nil
 	}
 	// Nobody has this WAL database open. An ordinary reader would create the log and its index and leave
 	// them behind, or fail in a read-only folder. So read without locks, and watch the file instead.
-	h.absentLog = h.LogPath()
+	h.unlocked, h.absentLog = true, h.LogPath()
 	h.spent = time.Since(info.ModTime()).Abs() < clockGrain
 	h.Close()
 	if h.DB, err = capi.Open(fileURI(path, "mode=ro&immutable=1")); err != nil {

@@ -59,19 +59,6 @@ func TestFullCreatesTheNamedFile(t *testing.T) {
 	}
 }
 
-func TestOptionsAreNotPassedOn(t *testing.T) {
-	connector := open(t, engine.Config{Path: seeded(t, oneRow), Mode: engine.Full, Options: []engine.Option{
-		{Key: "_pragma", Value: "foreign_keys(0)"}, {Key: "mode", Value: "ro"},
-	}})
-	s := join(t, connector)
-	s.expect("PRAGMA foreign_keys", "1")
-	_, err := s.try(engine.KindWrite, "DELETE FROM t")
-	wantError(t, err, engine.CodeRefused, "readonly")
-	if notices := strings.Join(connector.Notices(), " "); !strings.Contains(notices, "_pragma") || strings.Contains(notices, "foreign_keys") {
-		t.Errorf("notices: %s", notices)
-	}
-}
-
 func TestReadOnlyLeavesTheFolderAlone(t *testing.T) {
 	for _, script := range []string{oneRow, withLog + oneRow} {
 		for _, permissions := range []os.FileMode{0o700, 0o500} {

@@ -1,14 +1,84 @@
 package sqlite
 
 import (
+	"bytes"
+	"encoding/hex"
 	"errors"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/engine-sqlite/internal/capi"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 )
+
+var (
+	// numberText is a number as JSON, SQL or one of our replies writes it.
+	numberText = regexp.MustCompile(`^([+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|-?Infinity)$`)
+	// Declared types are free text, which SQLite itself reads by looking for parts such as these.
+	textType   = regexp.MustCompile(`(?i)CHAR|CLOB|TEXT`)
+	bytesType  = regexp.MustCompile(`(?i)BLOB|BINARY|BYTE|UUID|GUID|UNIQUEIDENTIFIER|IMAGE|^RAW`)
+	numberType = regexp.MustCompile(`(?i)INT|REAL|FLOA|DOUB|NUM|DEC|MONEY`)
+)
+
+// needsType reports whether a parameter could stand for something other than what it came as.
+// SQLite converts text only beside a column: beside an expression, any text is greater than every number.
+func needsType(param engine.Value) bool {
+	_, isNumber := asNumber(param)
+	_, isBytes := asBytes(param)
+	return isNumber || isBytes
+}
+
+// typedParams returns the statement's parameters as the types that they meet would have them.
+func typedParams(spec engine.Statement) []engine.Value {
+	if spec.ParamTypes == nil {
+		return spec.Params
+	}
+	params := slices.Clone(spec.Params)
+	for i, meets := range spec.ParamTypes {
+		switch {
+		case textType.MatchString(meets):
+		case bytesType.MatchString(meets):
+			params[i], _ = asBytes(params[i])
+		case numberType.MatchString(meets):
+			params[i], _ = asNumber(params[i])
+		}
+	}
+	return params
+}
+
+// asNumber converts what would otherwise be bound as the text of a number, and returns anything else unchanged.
+func asNumber(param engine.Value) (_ engine.Value, converted bool) {
+	if param.Kind != engine.Text && param.Kind != engine.Int {
+		return param, false
+	}
+	digits := bytes.TrimSpace(param.Bytes)
+	_, err := strconv.ParseInt(string(digits), 10, 64)
+	switch {
+	case err == nil:
+		return engine.Value{Kind: engine.Int, Bytes: digits}, param.Kind == engine.Text
+	case numberText.Match(digits):
+		// As in SQL, a whole number beyond 64 bits is a float.
+		return engine.Value{Kind: engine.Float, Bytes: digits}, true
+	default:
+		return param, false
+	}
+}
+
+// asBytes converts the text by which replies show bytes, and returns anything else unchanged.
+func asBytes(param engine.Value) (_ engine.Value, converted bool) {
+	digits, ok := bytes.CutPrefix(param.Bytes, []byte("0x"))
+	if !ok || param.Kind != engine.Text {
+		return param, false
+	}
+	decoded, err := hex.AppendDecode(nil, digits)
+	if err != nil {
+		return param, false
+	}
+	return engine.Value{Kind: engine.Binary, Bytes: decoded}, true
+}
 
 func bind(stmt *capi.Stmt, params []engine.Value) error {
 	if want := stmt.ParamCount(); want != len(params) {

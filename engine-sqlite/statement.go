@@ -16,6 +16,9 @@ type statement struct {
 }
 
 func (c *conn) run(spec engine.Statement, sink engine.Sink) (engine.Result, error) {
+	if spec.Kind == engine.KindRead {
+		defer c.db.StandInCollations()()
+	}
 	s, err := c.prepare(spec)
 	if err != nil {
 		return engine.Result{}, err
@@ -52,7 +55,7 @@ func (c *conn) prepare(spec engine.Statement) (*statement, error) {
 		err = s.compile()
 	}
 	if err == nil {
-		err = bind(s.Stmt, spec.Params)
+		err = bind(s.Stmt, typedParams(spec))
 	}
 	if err != nil {
 		s.close()

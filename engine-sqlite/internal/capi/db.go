@@ -39,14 +39,17 @@ type DB struct {
 	// Authorize, unless nil, is asked about each thing that a statement being compiled would do.
 	Authorize func(Action) bool
 
-	tls    *libc.TLS
-	handle uintptr
-	wait   lockWait
-	insert insertWatch
+	tls      *libc.TLS
+	handle   uintptr
+	wait     lockWait
+	insert   insertWatch
+	standIns standIns
 	// SQLite holds these only as integers, which would not keep them from the garbage collector.
 	onAuthorize func(*libc.TLS, uintptr, int32, uintptr, uintptr, uintptr, uintptr) int32
 	onBusy      func(*libc.TLS, uintptr, int32) int32
 	onUpdate    func(*libc.TLS, uintptr, int32, uintptr, uintptr, int64)
+	onMissing   func(*libc.TLS, uintptr, uintptr, int32, uintptr)
+	onCompare   func(*libc.TLS, uintptr, int32, uintptr, int32, uintptr) int32
 }
 
 // Open opens the database at a file: URI, whose mode parameter says whether it may be written or created.
@@ -71,11 +74,13 @@ func Open(uri string) (*DB, error) {
 		return nil, err
 	}
 	db.onAuthorize, db.onBusy, db.onUpdate = db.authorize, db.busy, db.updated
+	db.onMissing, db.onCompare = db.missingCollation, db.compareByStandIn
+	lib.Xsqlite3_collation_needed(db.tls, db.handle, 0, funcPointer(&db.onMissing))
 	lib.Xsqlite3_set_authorizer(db.tls, db.handle, funcPointer(&db.onAuthorize), 0)
 	lib.Xsqlite3_update_hook(db.tls, db.handle, funcPointer(&db.onUpdate), 0)
 	lib.Xsqlite3_limit(db.tls, db.handle, lib.SQLITE_LIMIT_LENGTH, MaxValueBytes)
 	db.setFlag(lib.SQLITE_DBCONFIG_DEFENSIVE, true)
-	db.setFlag(lib.SQLITE_DBCONFIG_ENABLE_FKEY, true)
+	db.EnforceForeignKeys(true)
 	return db, nil
 }
 
@@ -90,6 +95,9 @@ const Version = lib.SQLITE_VERSION
 
 // AllowQuotedStrings says whether a double-quoted word that names no column is taken for a string.
 func (db *DB) AllowQuotedStrings(allow bool) { db.setFlag(lib.SQLITE_DBCONFIG_DQS_DML, allow) }
+
+// EnforceForeignKeys turns the checks and the actions of foreign keys on or off.
+func (db *DB) EnforceForeignKeys(on bool) { db.setFlag(lib.SQLITE_DBCONFIG_ENABLE_FKEY, on) }
 
 func (db *DB) setFlag(flag int32, on bool) {
 	args := db.tls.Alloc(2 * wordBytes)

@@ -57,7 +57,11 @@ func (s *Stmt) Close() { lib.Xsqlite3_finalize(s.tls, s.handle) }
 
 // Step advances to the next row and reports whether there is one.
 func (s *Stmt) Step() (bool, error) {
-	switch code := lib.Xsqlite3_step(s.tls, s.handle); code {
+	code := lib.Xsqlite3_step(s.tls, s.handle)
+	if err := s.db.standIns.takeFailure(); err != nil {
+		return false, err
+	}
+	switch code {
 	case lib.SQLITE_ROW:
 		return true, nil
 	case lib.SQLITE_DONE:

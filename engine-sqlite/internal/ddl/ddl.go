@@ -86,6 +86,8 @@ type VirtualTable struct {
 	ShadowSuffixes []string
 	// Source is the table whose text this one indexes or lists, if any.
 	Source string
+	// OldFullText marks FTS3 and FTS4.
+	OldFullText bool
 }
 
 // ParseVirtualTable reads a CREATE VIRTUAL TABLE statement.
@@ -103,6 +105,7 @@ func ParseVirtualTable(sql string) VirtualTable {
 	case "fts5":
 		table.ShadowSuffixes = []string{"_config", "_data", "_docsize", "_idx"}
 	case "fts3", "fts4":
+		table.OldFullText = true
 		table.ShadowSuffixes = []string{"_docsize", "_segdir", "_segments", "_stat"}
 	default:
 		return table

@@ -59,7 +59,8 @@ func statements() engine.Rules {
 		engine.Rule{Match: "PRAGMA <schema> auto_vacuum|page_size|encoding|journal_mode", Effect: engine.EffectAdmin, Form: engine.FormStandalone},
 		engine.Rule{
 			Match: "PRAGMA <schema> foreign_keys", Effect: engine.EffectSession,
-			Instead: "Foreign keys are always enforced. To check them only at the end, begin a transaction with PRAGMA defer_foreign_keys = ON.",
+			Instead: "Only the connection string can switch foreign keys. " +
+				"To check them only at the end, begin a transaction with PRAGMA defer_foreign_keys = ON.",
 		},
 		engine.Rule{
 			Match: "PRAGMA <schema> <name>?", Effect: engine.EffectSession,

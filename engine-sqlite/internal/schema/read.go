@@ -47,7 +47,8 @@ func Read(ctx context.Context, db *capi.DB, scope engine.Scope) (*engine.Catalog
 		if !scope.NamesOnly {
 			err := cmp.Or(ctx.Err(), r.describe(source, &table))
 			if isBroken(err) {
-				catalog.Unreadable = append(catalog.Unreadable, engine.Unreadable{Table: table.Name, Reason: err.Error()})
+				reason := strings.TrimSuffix(err.Error()+". "+r.wayRound(source), ". ")
+				catalog.Unreadable = append(catalog.Unreadable, engine.Unreadable{Table: table.Name, Reason: reason})
 			} else if err != nil {
 				return nil, err
 			}

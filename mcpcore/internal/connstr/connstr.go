@@ -63,7 +63,7 @@ func parse(text, dir string, declared engine.Engine, known roster) (target, erro
 	if text == "" {
 		return target{}, nil
 	}
-	if rootedPath.MatchString(text) {
+	if rootedPath.MatchString(beforeOptions(text)) {
 		return known.file(declared, text)
 	}
 	if found, ok, err := known.parseOwn(text); ok || err != nil {
@@ -78,7 +78,7 @@ func parse(text, dir string, declared engine.Engine, known roster) (target, erro
 		return parseKeywords(text, declared, known)
 	case strings.Contains(text, ":") && strings.Contains(text, "@"), hostPort.MatchString(text):
 		return parseBare(text, declared, known)
-	case fileSuffix.MatchString(text), !networked && !strings.ContainsAny(text, "@:"):
+	case fileSuffix.MatchString(beforeOptions(text)), !networked && !strings.ContainsAny(text, "@:"):
 		return known.file(declared, text)
 	default:
 		return parseBare(text, declared, known)
@@ -107,6 +107,11 @@ func unwrap(text string) string {
 func merge(text, base engine.Config, file bool) (engine.Config, error) {
 	cfg := base
 	cfg.Options, text.Dir = slices.Clone(base.Options), base.Dir
+	if file {
+		if err := errors.Join(splitPathOptions(&cfg), splitPathOptions(&text)); err != nil {
+			return cfg, err
+		}
+	}
 	if err := lift(&text, base); err != nil {
 		return cfg, err
 	}

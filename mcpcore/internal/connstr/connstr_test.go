@@ -256,3 +256,19 @@ func TestErrorsNameTheCauseAndNoPassword(t *testing.T) {
 		}
 	}
 }
+
+func TestOptionsAfterAPath(t *testing.T) {
+	dir := t.TempDir()
+	want := config{Type: "sqlite", Path: filepath.Join(dir, "a.db"), Options: options("mode", "ro", "_fk", "1")}
+	for _, path := range []string{"a.db", "./a.db", want.Path, "file:a.db"} {
+		expect(t, path+"?mode=ro&_fk=1", config{Dir: dir}, want)
+		expect(t, "Data Source="+path+"?mode=ro&_fk=1", config{Dir: dir}, want)
+		expect(t, "", config{Dir: dir, Path: path + "?mode=ro&_fk=1"}, want)
+	}
+	expect(t, ":memory:?cache=shared", config{}, config{Type: "sqlite", Path: memory, Options: options("cache", "shared")})
+
+	odd := filepath.Join(dir, "why?a=b")
+	if os.WriteFile(odd, nil, 0o600) == nil {
+		expect(t, odd, config{}, config{Type: "sqlite", Path: odd})
+	}
+}

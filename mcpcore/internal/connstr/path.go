@@ -16,11 +16,42 @@ var (
 	drivePath    = regexp.MustCompile(`^[A-Za-z]:[/\\]`)
 	threeSlashes = regexp.MustCompile(`^///[^/]`)
 	fileSuffix   = regexp.MustCompile(`(?i)\.(db3?|s3db|sqlite3?)$`)
+	pathOptions  = regexp.MustCompile(`(?s)\?[A-Za-z_][\w.]*=.*$`)
 )
 
 func looksLikeFile(text string) bool {
 	// ".\name" is far more often an instance on this machine than a file with no extension.
+	text = beforeOptions(text)
 	return fileSuffix.MatchString(text) || rootedPath.MatchString(text) && !strings.HasPrefix(text, `.\`)
+}
+
+// beforeOptions returns a path without the "?key=value" that Go's drivers take after one.
+func beforeOptions(text string) string { return pathOptions.ReplaceAllString(text, "") }
+
+// splitPathOptions reads a path that is a file: URI, or has options after it, unless a file has that very name.
+func splitPathOptions(cfg *engine.Config) error {
+	path := unwrap(cfg.Path)
+	_, isURI := cutPrefixFold(path, "file:")
+	bare := beforeOptions(path)
+	hasOptions := bare != path && (bare == memory || fileSuffix.MatchString(bare) || existsIn(cfg.Dir, bare))
+	if !isURI && !hasOptions || existsIn(cfg.Dir, path) {
+		return nil
+	}
+	if !isURI {
+		cfg.Path, cfg.Options = bare, append(cfg.Options, splitQuery(path[len(bare)+len("?"):])...)
+		return nil
+	}
+	parsed, err := parseFileURL(path)
+	cfg.Path, cfg.Options = parsed.Path, append(cfg.Options, parsed.Options...)
+	return err
+}
+
+func existsIn(dir, path string) bool {
+	if makeAbsolute(dir, &path) != nil {
+		return false
+	}
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // parseFileURL reads what follows the scheme of a file's URL.
