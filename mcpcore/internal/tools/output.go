@@ -79,6 +79,9 @@ func (k *collector) closeResult() {
 func resultBytes(rows *encode.Rows) int { return len(rows.JSON()) + len(",") }
 
 func (k *collector) notify(text string) {
+	if len(k.outputs) == 0 {
+		return // It is about a look at the statement before it runs, and comes again when it does.
+	}
 	notices := &k.current().notices
 	if !notices.Full() {
 		text = k.lease.ScrubNotice(text)
