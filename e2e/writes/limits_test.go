@@ -64,3 +64,27 @@ func TestMaxAffectedRows(t *testing.T) {
 		s.Await(t, "1", "SELECT count(*) FROM notes")
 	})
 }
+
+func TestStepsHaveTheirOwnParamsAndCounts(t *testing.T) {
+	eachShop(t, func(t *testing.T, s shop) {
+		client, unchanged := s.start(t, nil), s.keep(t)
+		steps := func(expected int) args {
+			return args{"steps": []args{
+				{"sql": "UPDATE items SET price = ? WHERE id = ?", "params": []int{0, 9}, "expectRows": 1},
+				{"sql": "SELECT price FROM items WHERE id = ?", "params": []int{9}},
+				{"sql": "DELETE FROM notes WHERE item = ?", "params": []int{1}, "expectRows": expected},
+			}}
+		}
+		failed := client.Fail(t, "unexpected_row_count", "transaction", steps(1))
+		failed.Want(t, "failedAt", "2")
+		failed.Want(t, "rolledBack", "true")
+		for _, bad := range []args{
+			{}, {"steps": []string{"DELETE FROM notes"}}, {"steps": []args{{"sql": "DELETE FROM notes", "expectedRows": 1}}},
+			{"steps": []args{{"sql": "DELETE FROM notes"}}, "sqls": []string{"DELETE FROM notes"}},
+		} {
+			client.Fail(t, "invalid_argument", "transaction", bad)
+		}
+		unchanged()
+		client.OK(t, "transaction", steps(2)).Want(t, "steps.1.rows", `[{"price":0}]`)
+	})
+}

@@ -93,8 +93,6 @@ func (c *call) subject(req writeRequest) approval.Subject {
 	return sha256.Sum256(encode.Marshal(struct {
 		Caller           settings.Caller
 		Tool, DB, Target string
-		SQLs             []string
-		Params           []engine.Value
-		ExpectRows       *int64
-	}{c.Session.Caller, c.Name, c.db.Name, c.db.Target(), req.sqls, req.params, req.expectRows}))
+		Steps            []writeStep
+	}{c.Session.Caller, c.Name, c.db.Name, c.db.Target(), req.steps}))
 }

@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"math"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 )
@@ -38,14 +37,11 @@ type executeFailure struct {
 }
 
 func (c *call) execute(ctx context.Context, sql string, params []engine.Value) (any, error) {
-	req := writeRequest{sqls: []string{sql}, params: params, dryRun: c.args.flag("dryRun")}
-	if c.args.has("expectRows") {
-		expected, err := c.args.bounded("expectRows", 0, 0, math.MaxInt)
-		if err != nil {
-			return nil, err
-		}
-		req.expectRows = new(int64(expected))
+	step, err := newWriteStep(sql, params, c.args)
+	if err != nil {
+		return nil, err
 	}
+	req := writeRequest{steps: []writeStep{step}, dryRun: c.args.flag("dryRun")}
 	mark := markDryRun(req.dryRun)
 	req.rowBytes = func() int {
 		room := c.budget(mark).Left - executeHeadBytes

@@ -16,6 +16,8 @@ type param struct {
 	mayBeBlank bool
 	// mayBeSingle lets a string stand for a list of one item.
 	mayBeSingle bool
+	// fields, unless nil, make each item of a list an object.
+	fields []param
 	// applies, unless nil, says whether the argument is worth offering.
 	applies func(offer) bool
 }
@@ -68,6 +70,9 @@ func inputSchema(params []param, o offer) schema {
 		}
 		if p.kind == list {
 			property.Items = &schema{Type: text}
+		}
+		if p.fields != nil {
+			property.Items = new(inputSchema(p.fields, o))
 		}
 		object.Properties[p.name] = property
 		if p.required {

@@ -38,7 +38,7 @@ func (c *call) describeWrite(req writeRequest, outcome *write.Outcome) string {
 	// Where not all steps fit, those that are the reason to ask come first.
 	texts, room := map[int]string{}, min(questionBytes, c.policy().MaxResponseBytes)-out.Len()-envelopeBytes
 	for _, flagged := range []bool{true, false} {
-		for i := 0; i < len(req.sqls) && room > 0; i++ {
+		for i := 0; i < len(req.steps) && room > 0; i++ {
 			if (reasons[i] != "") == flagged {
 				texts[i] = encode.Clip(describeStep(req, outcome, i, reasons[i]), room)
 				room -= len(texts[i])
@@ -48,7 +48,7 @@ func (c *call) describeWrite(req writeRequest, outcome *write.Outcome) string {
 	for _, i := range slices.Sorted(maps.Keys(texts)) {
 		out.WriteString(texts[i])
 	}
-	if left := len(req.sqls) - len(texts); left > 0 {
+	if left := len(req.steps) - len(texts); left > 0 {
 		fmt.Fprintf(&out, "\n%d more steps are not shown.\n", left)
 	}
 	return out.String()
@@ -57,10 +57,10 @@ func (c *call) describeWrite(req writeRequest, outcome *write.Outcome) string {
 func describeStep(req writeRequest, outcome *write.Outcome, i int, reason string) string {
 	var out strings.Builder
 	subject := "The statement"
-	if len(req.sqls) > 1 {
-		subject = fmt.Sprintf("Step %d of %d", i+1, len(req.sqls))
+	if len(req.steps) > 1 {
+		subject = fmt.Sprintf("Step %d of %d", i+1, len(req.steps))
 	}
-	if i < len(outcome.Results) && len(req.sqls) > 1 {
+	if i < len(outcome.Results) && len(req.steps) > 1 {
 		subject += " (" + write.Rows(outcome.Results[i].AffectedRows) + ")"
 	}
 	out.WriteString("\n" + printable(strings.TrimSpace(subject+" "+reason)) + ":\n")
@@ -71,10 +71,10 @@ func describeStep(req writeRequest, outcome *write.Outcome, i int, reason string
 			}
 		}
 	}
-	quote(req.sqls[i], questionSQLBytes)
-	if len(req.params) > 0 {
+	quote(req.steps[i].SQL, questionSQLBytes)
+	if len(req.steps[i].Params) > 0 {
 		out.WriteString("With the values:\n")
-		quote(string(encode.AppendValue(nil, engine.Value{Kind: engine.Array, Items: req.params})), questionSQLBytes)
+		quote(string(encode.AppendValue(nil, engine.Value{Kind: engine.Array, Items: req.steps[i].Params})), questionSQLBytes)
 	}
 	for _, reach := range outcome.Impacts[i].Reaches {
 		out.WriteString(printable("It also reaches "+reach.Table+", by "+reach.By+".") + "\n")

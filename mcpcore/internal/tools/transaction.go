@@ -20,8 +20,12 @@ func transactionTool() *tool {
 		name:        "transaction",
 		description: "Run several statements in one transaction, without BEGIN or COMMIT. A failure rolls back and reports any step that persisted.",
 		effect:      changesData,
-		params:      []param{{name: "sqls", kind: list, required: true, doc: "One statement an item"}, dryRunParam(), dbParam()},
-		run:         runTransaction,
+		params: []param{
+			{name: "sqls", kind: list, doc: "One statement an item"},
+			{name: "steps", kind: list, doc: "In place of sqls", fields: stepFields()},
+			dryRunParam(), dbParam(),
+		},
+		run: runTransaction,
 	}
 }
 
@@ -57,12 +61,12 @@ type transactionFailure struct {
 }
 
 func runTransaction(ctx context.Context, c *call) (any, error) {
-	sqls := c.args.texts("sqls")
-	if len(sqls) == 0 || len(sqls) > maxSteps {
-		return nil, invalid("sqls must hold from 1 to %d statements.", maxSteps)
+	steps, err := c.transactionSteps()
+	if err != nil {
+		return nil, err
 	}
 	w, err := c.write(ctx, writeRequest{
-		sqls: sqls, dryRun: c.args.flag("dryRun"),
+		steps: steps, dryRun: c.args.flag("dryRun"),
 		rowBytes: func() int { return c.budget(transactionReply{}).Left / 2 },
 	})
 	switch {
@@ -71,22 +75,22 @@ func runTransaction(ctx context.Context, c *call) (any, error) {
 	case err != nil:
 		return c.transactionFailure(w, err), err
 	}
-	reply := c.transactionReply(sqls, w, c.policy().MaxCellBytes)
+	reply := c.transactionReply(steps, w, c.policy().MaxCellBytes)
 	if reply.Truncated {
-		reply = c.transactionReply(sqls, w, shortSQLBytes)
+		reply = c.transactionReply(steps, w, shortSQLBytes)
 	}
 	return reply, nil
 }
 
-func (c *call) transactionReply(sqls []string, w written, sqlBytes int) transactionReply {
+func (c *call) transactionReply(steps []writeStep, w written, sqlBytes int) transactionReply {
 	reply := transactionReply{
 		Committed: !w.RolledBack, Mode: c.policy().Mode.String(), dryRunMark: markDryRun(w.RolledBack),
-		StepCount: len(sqls), Steps: []stepReply{},
+		StepCount: len(steps), Steps: []stepReply{},
 	}
 	budget := c.budget(reply)
-	for i, sql := range sqls {
+	for i, given := range steps {
 		out := w.outputs[i]
-		step := stepReply{Index: i, SQL: encode.Clip(sql, sqlBytes), counts: countsOf(w.Results[i])}
+		step := stepReply{Index: i, SQL: encode.Clip(given.SQL, sqlBytes), counts: countsOf(w.Results[i])}
 		step.extras = out.fit(c.policy().MaxResponseBytes)
 		step.cut = out.cut()
 		if returnedRows(out.rows) {

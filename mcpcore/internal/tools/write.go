@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"math"
 	"slices"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -20,13 +21,29 @@ func expectRowsParam() param {
 	return param{name: "expectRows", kind: integer, doc: "Roll back unless exactly this many rows match"}
 }
 
+// A writeStep is one statement as the caller gave it. Its fields are exported so that it can be hashed as JSON.
+type writeStep struct {
+	SQL    string
+	Params []engine.Value
+	// ExpectRows, unless nil, is the only number of rows that it may match.
+	ExpectRows *int64
+}
+
+// newWriteStep takes expectRows from args.
+func newWriteStep(sql string, params []engine.Value, args arguments) (writeStep, error) {
+	step := writeStep{SQL: sql, Params: params}
+	if !args.has("expectRows") {
+		return step, nil
+	}
+	expected, err := args.bounded("expectRows", 0, 0, math.MaxInt)
+	step.ExpectRows = new(int64(expected))
+	return step, err
+}
+
 // A writeRequest is what execute, transaction and a saved query that writes have in common.
 type writeRequest struct {
-	sqls []string
-	// params belong to the only statement.
-	params     []engine.Value
-	dryRun     bool
-	expectRows *int64
+	steps  []writeStep
+	dryRun bool
 	// rowBytes is the room for the rows that the statements return, all together.
 	rowBytes func() int
 }
@@ -57,16 +74,18 @@ func (c *call) write(ctx context.Context, req writeRequest) (written, error) {
 // attemptWrite passes every statement through the gate and then runs them.
 func (c *call) attemptWrite(ctx context.Context, req writeRequest, approved *write.Terms) (written, error) {
 	return withSession(ctx, c, func(ctx context.Context, lease *conns.Lease) (w written, err error) {
-		steps := make([]conns.Checked, len(req.sqls))
+		steps := make([]conns.Checked, len(req.steps))
+		expected := make([]*int64, len(req.steps))
 		collected := collector{call: c, lease: lease}
-		for i, sql := range req.sqls {
-			if steps[i], err = lease.Check(ctx, sql, req.params, gate.Write); err != nil {
+		for i, step := range req.steps {
+			expected[i] = step.ExpectRows
+			if steps[i], err = lease.Check(ctx, step.SQL, step.Params, gate.Write); err != nil {
 				w.Outcome = &write.Outcome{FailedAt: &i, RolledBack: true}
 				return w, write.AtStep(err, i, len(steps))
 			}
 			collected.listen(&steps[i])
 		}
-		job := write.Job{Steps: steps, DryRun: req.dryRun, ExpectRows: req.expectRows, Approved: approved}
+		job := write.Job{Steps: steps, DryRun: req.dryRun, ExpectRows: expected, Approved: approved}
 		if c.set.audit != nil {
 			job.Record = c.recordWrite
 		}

@@ -9,10 +9,23 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/impact"
 )
 
-// limit names the argument or the setting that bounds the job's rows, if any does.
-func (p *plan) limit() string {
+// expected returns the only number of rows that step i may match, or nil.
+func (p *plan) expected(i int) *int64 {
+	if p.ExpectRows == nil {
+		return nil
+	}
+	return p.ExpectRows[i]
+}
+
+// limited reports whether anything bounds the rows of any step.
+func (p *plan) limited() bool {
+	return p.policy.MaxAffectedRows > 0 || slices.ContainsFunc(p.ExpectRows, func(rows *int64) bool { return rows != nil })
+}
+
+// limit names the argument or the setting that bounds the rows of step i, if any does.
+func (p *plan) limit(i int) string {
 	switch {
-	case p.ExpectRows != nil:
+	case p.expected(i) != nil:
 		return "expectRows"
 	case p.policy.MaxAffectedRows > 0:
 		return "MAX_AFFECTED_ROWS"
@@ -24,8 +37,8 @@ func (p *plan) limit() string {
 // assess reads the catalog for the job, unless no guard would look at the result.
 func (p *plan) assess(ctx context.Context) (err error) {
 	dialect := p.lease.Conn.Dialect()
-	counts := p.limit() != "" || p.needsConsent() || p.Approved != nil && p.Approved.Counts != nil
-	if !counts && !p.DryRun && (p.Record == nil || !dialect.MixedStorage) {
+	confirms := p.needsConsent() || p.Approved != nil && p.Approved.Counts != nil
+	if !confirms && !p.limited() && !p.DryRun && (p.Record == nil || !dialect.MixedStorage) {
 		return nil
 	}
 	assessor := impact.Assessor{Catalog: p.lease.Catalog(), Dialect: dialect}
@@ -36,9 +49,9 @@ func (p *plan) assess(ctx context.Context) (err error) {
 			return err
 		}
 		// Even in full mode, a function must not do what a count would miss or a rollback would leave.
-		if step.Kind != engine.KindAdmin && (counts || p.DryRun) {
+		if step.Kind != engine.KindAdmin && (confirms || p.limit(i) != "" || p.DryRun) {
 			vet := *cmp.Or(step.Vet, &engine.Vet{Calls: step.Shape.Calls, Names: step.Shape.Names, Allowed: p.policy.AllowFunctions})
-			vet.Counted = p.limit() != "" || !p.DryRun || dialect.MixedStorage
+			vet.Counted = p.limit(i) != "" || !p.DryRun || dialect.MixedStorage
 			step.Vet = &vet
 		}
 	}
@@ -64,7 +77,7 @@ func (p *plan) admit(i int) error {
 	if p.impacts == nil {
 		return nil
 	}
-	im, limit := p.impacts[i], p.limit()
+	im, limit := p.impacts[i], p.limit(i)
 	remedy := "Use plain INSERT, UPDATE or DELETE on transactional tables, or have the operator unset MAX_AFFECTED_ROWS."
 	if p.policy.MaxAffectedRows == 0 {
 		remedy = "Count the rows with query, then run it without expectRows."
@@ -82,7 +95,7 @@ func (p *plan) admit(i int) error {
 		return refuse(im.Uncounted)
 	case step.Kind == engine.KindWrite && step.Shape.ChangesRows && im.Irrevocable != "":
 		return refuse(im.Irrevocable)
-	case p.ExpectRows != nil && im.DML == nil:
+	case p.expected(i) != nil && im.DML == nil:
 		return refuse("is not an INSERT, UPDATE, DELETE or MERGE")
 	default:
 		return nil
@@ -98,8 +111,8 @@ func (p *plan) checkCount(i int, rows, total int64) error {
 	case most > 0 && total > most:
 		return mismatch("The write reached %s, and MAX_AFFECTED_ROWS is %d.", Rows(total), most).
 			WithHint("Narrow the WHERE, or have the operator raise the limit.")
-	case p.ExpectRows != nil && rows != *p.ExpectRows:
-		return mismatch("The statement matched %s, and expectRows is %d.", Rows(rows), *p.ExpectRows).
+	case p.expected(i) != nil && rows != *p.expected(i):
+		return mismatch("The statement matched %s, and expectRows is %d.", Rows(rows), *p.expected(i)).
 			WithHint("Set dryRun, without expectRows, to see which rows it matches.")
 	case p.Approved != nil && p.Approved.Counts != nil && rows != p.Approved.Counts[i]:
 		return mismatch("The statement now matches %s, but the approval was for %d.", Rows(rows), p.Approved.Counts[i]).

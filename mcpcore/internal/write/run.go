@@ -27,8 +27,8 @@ type Job struct {
 	Record func(rows *int64) error
 	// DryRun rolls the job back, and previews its steps.
 	DryRun bool
-	// ExpectRows, unless nil, is the only number of rows that the job may change.
-	ExpectRows *int64
+	// ExpectRows, unless nil, has an entry for each step: nil, or the only number of rows that the step may match.
+	ExpectRows []*int64
 	// Approved, unless nil, is what a person has agreed to.
 	Approved *Terms
 }
