@@ -38,7 +38,8 @@ func (g guard) admitExplain(stmt engine.Statement, analyze bool) error {
 	return g.admitPlannedWrite(stmt)
 }
 
-// plansWrite reports whether sql is an EXPLAIN of DML, with no option that would run it.
+// plansWrite reports whether sql is an EXPLAIN that a read-only session refuses, with no option that would run it:
+// that of DML, and on MariaDB that of a query which locks rows.
 func plansWrite(rules lex.Rules, sql string) bool {
 	explains := false
 	for token := range rules.Tokens(sql) {
@@ -48,8 +49,11 @@ func plansWrite(rules lex.Rules, sql string) bool {
 				return false
 			}
 		case token.Is("EXTENDED", "PARTITIONS", "FORMAT", "=", "JSON", "TREE", "TRADITIONAL"):
+		case token.Is("SELECT", "WITH", "("):
+			found := sideEffectsOf(rules, sql)
+			return token.Is("WITH") && found.writesRows || rules.MariaDB && found.locksRows
 		default:
-			return token.Is("INSERT", "REPLACE", "UPDATE", "DELETE") || token.Is("WITH") && sideEffectsOf(rules, sql).writesRows
+			return token.Is("INSERT", "REPLACE", "UPDATE", "DELETE")
 		}
 	}
 	return false

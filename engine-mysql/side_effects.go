@@ -12,6 +12,7 @@ type sideEffects struct {
 	// escapes says what it does that neither a read-only transaction stops nor a rollback undoes, if anything.
 	escapes    string
 	writesFile bool
+	locksRows  bool
 	// writesRows includes advancesSequence.
 	writesRows, advancesSequence bool
 }
@@ -27,6 +28,8 @@ func sideEffectsOf(rules lex.Rules, sql string) (found sideEffects) {
 			}
 			found.writesRows = found.writesRows || last.Is("UPDATE")
 			found.advancesSequence = found.advancesSequence || last.Is("NEXTVAL", "SETVAL")
+		case token.Is("UPDATE") && last.Is("FOR"):
+			found.locksRows = true
 		case token.Is("OUTFILE", "DUMPFILE") && last.Is("INTO"):
 			found.escapes, found.writesFile = "writes a file on the server", true
 		case token.Is(":=") && beforeLast.Is("@", "."), token.Is("@") && last.Is("INTO"):

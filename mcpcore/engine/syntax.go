@@ -18,6 +18,8 @@ type Lexis struct {
 	// DollarQuotes adds $tag$text$tag$. DollarBodies keeps it to definitions, as servers
 	// that claim the same version may take it for names.
 	DollarQuotes, DollarBodies bool
+	// BackslashNull adds \N, which stands for NULL.
+	BackslashNull bool
 	// DelimitedStrings adds q'[text]' and nq'[text]'.
 	DelimitedStrings bool
 

@@ -46,7 +46,7 @@ func (s session) lexis() engine.Lexis {
 		StringPrefixes: engine.NewWords("B N X"), DollarQuotes: !s.mariadb && s.version >= 80100, DollarBodies: true,
 		Backticks: true, Brackets: brackets, DoubledBrackets: brackets,
 		NameStart: "$", NamePart: "$", DigitNames: true, Variables: true,
-		HashComments: true, SpacedDashes: true,
+		HashComments: true, SpacedDashes: true, BackslashNull: s.mariadb || s.version < 80000,
 		ExecutableComments: []string{"!", "M!", "T!"}, RunsComment: s.runsComment,
 	}
 }

@@ -72,6 +72,8 @@ func (l *lexer) next() {
 		l.quotedName(l.pos, ']', l.DoubledBrackets)
 	case c == ',', c == '(', c == ')':
 		l.emit(Symbol, l.pos+1)
+	case c == '\\' && l.BackslashNull && l.at(l.pos+1) == 'N':
+		l.emit(Number, l.pos+2) // A literal that, like a number, ends even where a word touches it.
 	case l.comment(), l.dollarString(), l.marker(), l.variable():
 	case strings.IndexByte(l.NameStart, c) >= 0:
 		l.word()
