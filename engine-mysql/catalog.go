@@ -27,7 +27,7 @@ type inspection struct {
 }
 
 func (c *conn) inspect(ctx context.Context, scope engine.Scope, work func(*inspection) error) error {
-	return c.rolledBack(ctx, 0, func(*interrupter) error {
+	return c.rolledBack(ctx, func(*interrupter) error {
 		if !canName(scope.Schema) || !canName(scope.Table) {
 			return nil
 		}
@@ -51,12 +51,14 @@ func (c *conn) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catalog
 		if err := in.readColumns(); err != nil {
 			return err
 		}
-		reads := []func() error{in.readIndexes}
+		parts := []catalogPart{{"indexes", in.readIndexes}}
 		if !scope.ColumnsOnly {
-			reads = append(reads, in.readKeys, in.readChecks, in.readTriggers, in.readViews, in.readMerges)
+			parts = append(parts, in.details()...)
 		}
-		for _, read := range reads {
-			if err := read(); err != nil && !isMissingView(err) {
+		for _, part := range parts {
+			if err := part.read(); isMissingView(err) || isDenial(err) {
+				in.noteUnread(part.name)
+			} else if err != nil {
 				return err
 			}
 		}
@@ -69,6 +71,29 @@ func (c *conn) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catalog
 		catalog.SearchPath = []string{c.facts.database}
 	}
 	return catalog, nil
+}
+
+// A catalogPart is a part that the rest of the catalog can do without.
+type catalogPart struct {
+	name string
+	read func() error
+}
+
+func (in *inspection) details() []catalogPart {
+	return []catalogPart{
+		{"foreign keys", in.readKeys},
+		{"checks", in.readChecks},
+		{"triggers", in.readTriggers},
+		{"the definitions of views", in.readViews},
+		{"the members of MERGE tables", in.readMerges},
+		{"grants", in.readGrants},
+	}
+}
+
+func (in *inspection) noteUnread(part string) {
+	if catalog := in.Catalog(); !slices.Contains(catalog.Unread, part) {
+		catalog.Unread = append(catalog.Unread, part)
+	}
 }
 
 // isMissingView reports that an older or a compatible server lacks a part of information_schema.
@@ -172,9 +197,12 @@ func (in *inspection) readColumns() error {
 	for _, table := range in.Catalog().Tables {
 		switch {
 		case len(table.Columns) > 0:
+			isGranted := func(column engine.Column) bool { return !column.Denied }
+			in.Table(table.Name).Denied = !slices.ContainsFunc(table.Columns, isGranted)
 		case table.Kind == engine.View:
 			in.AddUnreadable(table.Name, "The view refers to a table, column or function that is gone, or that its definer may not use.")
 		default:
+			in.Table(table.Name).Denied = table.Comment == "" // For a table that it cannot open, the server puts the error there.
 			in.AddUnreadable(table.Name, "The server cannot open the table, or the account may see none of its columns.")
 		}
 	}
@@ -225,6 +253,9 @@ func primaryFirst(a, b engine.Index) int {
 }
 
 func (in *inspection) readChecks() error {
+	if in.facts.product == mySQL && !in.facts.mysqlSince(80016) {
+		return nil // It has none.
+	}
 	query := loadSQL("checks_mysql", "{where}", in.filter("t.table_schema", "t.table_name"))
 	if in.rules.MariaDB {
 		query = loadSQL("checks_mariadb", "{where}", in.filter("constraint_schema", "table_name"))

@@ -216,3 +216,21 @@ func TestRoutines(t *testing.T) {
 		equal(t, "routines", routines, []engine.Routine{{Name: engine.Name{Name: name}, Body: "DELETE FROM t"}})
 	})
 }
+
+func TestWhatIsNotGrantedIsMarked(t *testing.T) {
+	eachFlavor(t, func(t *testing.T, db database) {
+		db.Exec(t, "CREATE TABLE part (a int, b int, c int); CREATE TABLE inbox (a int); CREATE TABLE whole (a int)")
+		cfg := mysqltest.Reader(t, db.Database)
+		db.Exec(t, fmt.Sprintf(`REVOKE SELECT ON %[1]s.* FROM %[2]s; GRANT SELECT (a), UPDATE (b) ON part TO %[2]s;
+			GRANT INSERT ON inbox TO %[2]s; GRANT SELECT, UPDATE (a) ON whole TO %[2]s`, cfg.Database, cfg.User))
+		conn := connect(t, cfg)
+		part := inspect(t, conn, engine.Scope{Table: "part"})
+		columns := part.Tables[0].Columns
+		equal(t, "marks", []bool{part.Tables[0].Denied, columns[0].Denied, columns[1].Denied}, []bool{false, false, true})
+		equal(t, "unread", part.Unread, []string{"the columns that the account has no grant on"})
+		equal(t, "inbox is denied", inspect(t, conn, engine.Scope{Table: "inbox"}).Tables[0].Denied, true)
+		equal(t, "unread of a granted table", inspect(t, conn, engine.Scope{Table: "whole"}).Unread, nil)
+		err := conn.Read(t.Context(), statement(engine.KindRead, "SELECT * FROM part"), &table{})
+		equal(t, "cause", fails(t, err, engine.CodeSQL).Cause, engine.CauseDenied)
+	})
+}

@@ -14,7 +14,7 @@ import (
 func (in *inspection) column(row sqldb.Record) engine.Column {
 	column := engine.Column{
 		Name: row.Text(2), Type: row.Text(3), Nullable: row.Bool(4), Default: row.Optional(5),
-		Expression: in.expression(row.Text(7)), Comment: row.Text(8),
+		Expression: in.expression(row.Text(7)), Comment: row.Text(8), Denied: !strings.Contains(row.Text(9), "select"),
 	}
 	extra, isExpression := strings.CutPrefix(row.Text(6), "DEFAULT_GENERATED")
 	column.Extra = normalExtra(strings.TrimSpace(extra))

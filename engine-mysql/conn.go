@@ -57,6 +57,7 @@ func (s *session) setUp() error {
 	s.vars.link, s.vars.facts, s.vars.sqlMode = s.link, s.facts, sqlMode
 	s.rules = lex.Rules{MariaDB: s.facts.product == mariaDB, Version: s.facts.version, SQLMode: sqlMode}
 	s.dialect = dialect.New(s.rules.MariaDB, s.facts.version, sqlMode)
+	s.dialect.NeedsType = needsType
 	if s.connector.timeZone != "" {
 		s.vars.clock.zone = s.connector.timeZone
 		if err := s.vars.readClock(); err != nil {

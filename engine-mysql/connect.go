@@ -118,7 +118,7 @@ func (c *connector) dial(ctx context.Context, cfg *driver.Config) (*link, error)
 	if err != nil {
 		return nil, err
 	}
-	if line.wire, err = sqldb.Connect(ctx, target); err != nil {
+	if line.wire, err = sqldb.Connect(ctx, keeper{target, &line.driverConn}); err != nil {
 		return nil, err
 	}
 	return line, nil

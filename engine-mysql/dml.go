@@ -30,7 +30,7 @@ func (r *runner) write(stmt engine.Statement, sink engine.Sink) (engine.Result, 
 	if id, _ := counts.LastInsertId(); id != 0 && inserts(stmt) {
 		result.InsertID = strconv.FormatUint(uint64(id), 10)
 	}
-	return result, nil
+	return result, r.notify(stmt)
 }
 
 func inserts(stmt engine.Statement) bool { return stmt.Verb != "UPDATE" && stmt.Verb != "DELETE" }
@@ -76,7 +76,7 @@ func (r *runner) writeReturning(stmt engine.Statement, sink engine.Sink) (engine
 	return result, err
 }
 
-// writeWithRows runs a statement to its end, and gives the sink the first of its results.
+// writeWithRows runs a statement to its end, and hands on each of its results.
 func (r *runner) writeWithRows(stmt engine.Statement, sink engine.Sink) (result engine.Result, err error) {
 	var rows *sqldb.Rows
 	if len(stmt.Params) > 0 {
@@ -89,12 +89,10 @@ func (r *runner) writeWithRows(stmt engine.Statement, sink engine.Sink) (result 
 	}
 	hasRows := len(rows.Columns()) > 0
 	if hasRows {
-		result.AffectedRows, err = r.stream(rows, sink)
+		result.AffectedRows, err = r.streamToEnd(rows, sink)
 	}
-	if errors.Is(err, engine.ErrStop) {
-		var unwanted int64
-		unwanted, err = rows.Drain()
-		result.AffectedRows += unwanted
+	if err == nil && hasRows && stmt.NextSink != nil {
+		err = r.streamFurther(rows, stmt.NextSink)
 	}
 	if closeErr := rows.Close(); err == nil {
 		err = closeErr
@@ -103,9 +101,51 @@ func (r *runner) writeWithRows(stmt engine.Statement, sink engine.Sink) (result 
 		return engine.Result{}, err
 	}
 	if hasRows && stmt.Kind == engine.KindWrite {
-		return result, nil
+		return result, r.notify(stmt)
 	}
-	count, err := r.value("GREATEST(ROW_COUNT(), 0)")
-	result.AffectedRows, _ = strconv.ParseInt(count, 10, 64)
+	result.AffectedRows, err = r.countAndNotify(stmt)
 	return result, err
+}
+
+// streamToEnd counts all the rows of a result, also those that the sink does not want.
+func (r *runner) streamToEnd(rows *sqldb.Rows, sink engine.Sink) (int64, error) {
+	count, err := r.stream(rows, sink)
+	if !errors.Is(err, engine.ErrStop) {
+		return count, err
+	}
+	unwanted, err := rows.Drain()
+	return count + unwanted, err
+}
+
+func (r *runner) streamFurther(rows *sqldb.Rows, nextSink func() engine.Sink) error {
+	for {
+		if more, err := rows.NextResult(); !more {
+			return err
+		}
+		if _, err := r.streamToEnd(rows, nextSink()); err != nil {
+			return err
+		}
+	}
+}
+
+// countAndNotify asks for the rows that the latest statement changed, and for its warnings.
+// SHOW WARNINGS resets that count, and on MySQL a SELECT clears the warnings.
+func (r *runner) countAndNotify(stmt engine.Statement) (int64, error) {
+	pending, rowCount := r.pendingWarnings(stmt), "ROW_COUNT()"
+	if !pending.none() && r.facts.mysqlSince(50604) {
+		rowCount = "@any_db_mcp_rows"
+		if err := r.exec("GET DIAGNOSTICS " + rowCount + " = ROW_COUNT"); err != nil {
+			return 0, err
+		}
+		if err := r.showWarnings(stmt, pending); err != nil {
+			return 0, err
+		}
+		pending = warnings{known: true}
+	}
+	text, err := r.value("GREATEST(" + rowCount + ", 0)")
+	if err != nil {
+		return 0, err
+	}
+	count, _ := strconv.ParseInt(text, 10, 64)
+	return count, r.showWarnings(stmt, pending)
 }

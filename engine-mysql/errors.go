@@ -16,6 +16,7 @@ import (
 
 // The server's error numbers.
 const (
+	noteRewrittenQuery     = 1003
 	errRecordChanged       = 1020
 	errTooManyConnections  = 1040
 	errDatabaseDenied      = 1044
@@ -48,6 +49,7 @@ const (
 	errCannotPrepare       = 1295
 	errUnknownTimeZone     = 1298
 	errDoesNotExist        = 1305
+	errInterrupted         = 1317
 	errInvalidView         = 1356
 	errTooManyPrepared     = 1461
 	errNoPasswordLogin     = 1698
@@ -57,6 +59,7 @@ const (
 	errStatementTime       = 1969
 	errExecutionTime       = 3024
 	errReplicationRollback = 3101
+	errInvalidJSON         = 3140
 	errInsecureTransport   = 3159
 	errIdleTimeout         = 4031
 	errWriteConflict       = 9007
@@ -66,6 +69,10 @@ const (
 func isServerError(err error, numbers ...uint16) bool {
 	refusal, ok := errors.AsType[*driver.MySQLError](err)
 	return ok && (len(numbers) == 0 || slices.Contains(numbers, refusal.Number))
+}
+
+func isDenial(err error) bool {
+	return isServerError(err, errDatabaseDenied, errTableDenied, errColumnDenied, errNeedsPrivilege)
 }
 
 // failure turns any error of a session into the one that the caller gets.
@@ -81,7 +88,8 @@ func (s *session) failure(err error) error {
 	}
 	if refusal, ok := errors.AsType[*driver.MySQLError](err); ok {
 		failure := serverError(refusal)
-		if failure.Code == engine.CodeConnectionFailed {
+		// A server that has become read-only is no longer the primary, which a new session may reach.
+		if failure.Code == engine.CodeConnectionFailed || refusal.Number == errServerOption {
 			s.wire.Discard()
 		}
 		if failure.Cause == engine.CauseUnknownTable && s.facts.database != "" {
@@ -162,6 +170,8 @@ func remedy(number uint16) string {
 		return "The database account lacks this privilege. SHOW GRANTS lists those that it has."
 	case errServerOption:
 		return "A setting of the server forbids this. If it is read_only, connect to the primary."
+	case errInvalidJSON:
+		return `A JSON column takes JSON text, in which a string has its own quotes. For another value, write CAST(? AS JSON).`
 	case errPacketTooLarge:
 		return "Send a smaller statement, or raise the server's max_allowed_packet."
 	case errInvalidView:

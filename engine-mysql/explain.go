@@ -11,7 +11,7 @@ import (
 )
 
 func (c *conn) Explain(ctx context.Context, stmt engine.Statement, analyze bool, sink engine.Sink) (steps []engine.PlanStep, err error) {
-	err = c.rolledBack(ctx, stmt.Timeout, func(i *interrupter) error {
+	err = c.readOnce(ctx, stmt, func(i *interrupter) error {
 		if err := c.guard.admitExplain(stmt, analyze); err != nil {
 			return err
 		}
@@ -105,6 +105,7 @@ func (p planner) plan(i *interrupter, stmt engine.Statement, sink engine.Sink) (
 	if p.facts.product != mySQL && p.facts.product != mariaDB {
 		return nil, nil
 	}
+	stmt.Notify = nil // The warnings would be the same again.
 	document := planRecorder{Sink: sqldb.ToTheEnd(nil)}
 	if err := p.query(i, prefixed("EXPLAIN FORMAT=JSON ", stmt), &document); err != nil {
 		return nil, err

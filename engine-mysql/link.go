@@ -2,7 +2,9 @@ package mysql
 
 import (
 	"context"
+	"database/sql/driver"
 	"net"
+	"runtime"
 	"sync"
 	"time"
 
@@ -21,10 +23,14 @@ const (
 // The driver never gets a caller's context: it would only close the socket, which leaves the statement
 // running and loses the answer that says what became of a write.
 type link struct {
-	wire    *sqldb.Session
-	socket  net.Conn
-	once    sync.Once
-	severed chan struct{}
+	wire *sqldb.Session
+	// driverConn is the connection inside wire.
+	driverConn driver.Conn
+	// lastUsed is when the latest call ended.
+	lastUsed time.Time
+	socket   net.Conn
+	once     sync.Once
+	severed  chan struct{}
 }
 
 // sever closes the socket, which ends any wait on it. Any goroutine may call it.
@@ -34,6 +40,34 @@ func (l *link) sever() {
 		close(l.severed)
 		l.socket.Close()
 	})
+}
+
+// checkAlive finds a link that died while it was idle, before a statement is sent: once one has been,
+// a lost link looks the same as a statement that was killed.
+func (l *link) checkAlive(ctx context.Context) error {
+	// A firewall forgets an idle connection without a word, and on Windows the driver cannot look at a socket.
+	trusted := time.Minute
+	if runtime.GOOS == "windows" {
+		trusted = time.Second
+	}
+	if time.Since(l.lastUsed) > trusted {
+		return l.bounded(ctx, func() error { return l.wire.Ping(context.Background()) })
+	}
+	if resetter, ok := l.driverConn.(driver.SessionResetter); ok {
+		return resetter.ResetSession(ctx) // It only looks whether the socket has been closed.
+	}
+	return nil
+}
+
+// A keeper is a connector that keeps the connection that it makes.
+type keeper struct {
+	driver.Connector
+	kept *driver.Conn
+}
+
+func (k keeper) Connect(ctx context.Context) (conn driver.Conn, err error) {
+	*k.kept, err = k.Connector.Connect(ctx)
+	return *k.kept, err
 }
 
 func (l *link) isSevered() bool { return isClosed(l.severed) }
@@ -65,6 +99,7 @@ func (l *link) bounded(ctx context.Context, work func() error) error {
 	})
 	defer stop()
 	err := work()
+	l.lastUsed = time.Now()
 	if err != nil && l.isSevered() && ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -59,7 +59,7 @@ func (s *statementCache) get(session *sqldb.Session, key statementKey) (*sqldb.S
 
 // prepare returns a statement and the arguments to run it with.
 func (r *runner) prepare(stmt engine.Statement) (*sqldb.Stmt, []any, error) {
-	args, err := sqldb.Args(stmt.Params, number)
+	args, err := r.args(stmt)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -72,6 +72,19 @@ func (r *runner) prepare(stmt engine.Statement) (*sqldb.Stmt, []any, error) {
 			WithHint("Write one ? for each value, outside any quotes.")
 	}
 	return prepared, args, nil
+}
+
+func (r *runner) args(stmt engine.Statement) ([]any, error) {
+	args, err := sqldb.Args(stmt.Params, number)
+	if err != nil || len(stmt.ParamTypes) != len(args) {
+		return args, err
+	}
+	for i, sqlType := range stmt.ParamTypes {
+		if arg, ok := typedArg(stmt.Params[i], sqlType, r.vars.clock.offset); ok {
+			args[i] = arg
+		}
+	}
+	return args, nil
 }
 
 func (r *runner) openPrepared(stmt engine.Statement) (*sqldb.Rows, error) {
@@ -134,6 +147,8 @@ func castFor(arg any) string {
 	switch arg := arg.(type) {
 	case decimal:
 		return arg.sqlType()
+	case document:
+		return "JSON"
 	case []byte:
 		return "BINARY"
 	default:

@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"context"
+	"database/sql/driver"
 	"errors"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 
 func (c *conn) Read(ctx context.Context, stmt engine.Statement, sink engine.Sink) error {
 	stmt.Kind = engine.KindRead
-	return c.rolledBack(ctx, stmt.Timeout, func(i *interrupter) error {
+	return c.readOnce(ctx, stmt, func(i *interrupter) error {
 		admit := c.guard.admitGuarded
 		if plansWrite(c.rules, stmt.SQL) {
 			admit = c.guard.admitPlannedWrite
@@ -23,10 +24,23 @@ func (c *conn) Read(ctx context.Context, stmt engine.Statement, sink engine.Sink
 	})
 }
 
-// rolledBack runs work that must leave nothing behind: no change, snapshot or metadata lock.
-func (s *session) rolledBack(ctx context.Context, timeout time.Duration, work func(*interrupter) error) error {
-	ctx, cancel := withTimeout(ctx, timeout)
+// readOnce runs work that sends a caller's statement, and marks a connection that was lost after it was sent.
+func (c *conn) readOnce(ctx context.Context, stmt engine.Statement, work func(*interrupter) error) error {
+	ctx, cancel := withTimeout(ctx, stmt.Timeout)
 	defer cancel()
+	if err := c.checkAlive(ctx); err != nil {
+		return c.failure(err)
+	}
+	c.runner.sent = false
+	err := c.rolledBack(ctx, work)
+	if lost, ok := errors.AsType[*engine.Error](err); ok && lost.Code == engine.CodeConnectionFailed {
+		lost.Started = c.runner.sent && !errors.Is(err, driver.ErrBadConn) && !isServerError(err, errIdleTimeout)
+	}
+	return err
+}
+
+// rolledBack runs work that must leave nothing behind: no change, snapshot or metadata lock.
+func (s *session) rolledBack(ctx context.Context, work func(*interrupter) error) error {
 	err := s.watchReading(ctx, work)
 	if s.bounded(ctx, func() error { return s.exec("ROLLBACK") }) != nil {
 		s.sever()
@@ -46,11 +60,14 @@ func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, c
 type runner struct {
 	*session
 	prepared statementCache
+	// sent is set once a read has gone to the server.
+	sent bool
 }
 
 // query streams a read's rows, and abandons those that the sink does not want.
 func (r *runner) query(i *interrupter, stmt engine.Statement, sink engine.Sink) error {
 	started := time.Now()
+	r.sent = true
 	rows, err := r.openExact(stmt)
 	if err != nil {
 		return err
@@ -60,13 +77,17 @@ func (r *runner) query(i *interrupter, stmt engine.Statement, sink engine.Sink) 
 	} else {
 		r.abandon(i, rows)
 	}
-	if errors.Is(err, engine.ErrStop) {
-		err = nil
+	if err != nil && !errors.Is(err, engine.ErrStop) {
+		return err
 	}
-	if err == nil && stmt.Timeout > 0 && time.Since(started) >= stmt.Timeout {
+	if stmt.Timeout > 0 && time.Since(started) >= stmt.Timeout {
 		return context.DeadlineExceeded // The server's timer makes SLEEP and BENCHMARK return early, with no error.
 	}
-	return err
+	if err := r.notify(stmt); err != nil {
+		r.sever()
+		stmt.Notify("The connection was lost before the statement's warnings were read.")
+	}
+	return nil
 }
 
 // openExact starts a read. The text protocol saves a round trip but rounds a FLOAT to six digits,

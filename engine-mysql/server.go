@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/any-db-mcp/any-db-mcp/engine-mysql/internal/lex"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
@@ -19,13 +18,15 @@ func (c *conn) Server(ctx context.Context) (engine.Server, error) {
 		if err != nil {
 			return err
 		}
-		return c.each("SHOW GRANTS", func(row sqldb.Record) {
-			for _, right := range c.facts.rightsIn(row.Text(0)) {
+		grants, err := c.grants()
+		for _, granted := range grants {
+			for _, right := range c.facts.rightsIn(granted) {
 				if !slices.Contains(server.Rights, right) {
 					server.Rights = append(server.Rights, right)
 				}
 			}
-		})
+		}
+		return err
 	})
 	return server, err
 }
@@ -46,39 +47,13 @@ func (v *variables) missingGuards() (missing []string) {
 	return missing
 }
 
-// rightsIn reads a line of SHOW GRANTS, which covers the account's active roles too.
-// Only the names of privileges leave here: on MariaDB the line also holds the password's hash.
-func (f facts) rightsIn(grant string) (rights []engine.Right) {
-	tokens := slices.Collect(lex.Rules{}.Tokens(grant))
-	var privileges, words []string
-	depth := 0
-	for i, token := range tokens {
-		switch {
-		case i == 0 && !token.Is("GRANT"), token.Is("TO"):
-			return nil
-		case token.Is("("):
-			depth++
-		case token.Is(")"):
-			depth--
-		case i == 0 || depth > 0:
-		case token.Is(",", "ON"):
-			privileges, words = append(privileges, strings.Join(words, " ")), nil
-		default:
-			words = append(words, token.Text)
-		}
-		if token.Is("ON") {
-			// MariaDB lets everyone do anything in the test databases, which says nothing of this account.
-			if strings.HasSuffix(grant, " TO PUBLIC") && strings.HasPrefix(tokens[i+1].Value(), "test") && !strings.HasPrefix(f.database, "test") {
-				return nil
-			}
-			break
-		}
+func (f facts) rightsIn(granted grant) (rights []engine.Right) {
+	// MariaDB lets everyone do anything in the test databases, which says nothing of this account.
+	if granted.toPublic && strings.HasPrefix(granted.on.Schema, "test") && !strings.HasPrefix(f.database, "test") {
+		return nil
 	}
-	if strings.Contains(grant, " WITH GRANT OPTION") {
-		privileges = append(privileges, "GRANT OPTION")
-	}
-	for _, privilege := range privileges {
-		rights = append(rights, notableRights(privilege, strings.Contains(grant, " ON *.* "))...)
+	for _, privilege := range slices.Concat(granted.privileges, granted.columnPrivileges) {
+		rights = append(rights, notableRights(privilege, granted.on.Schema == "*")...)
 	}
 	return rights
 }

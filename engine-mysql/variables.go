@@ -22,6 +22,8 @@ type settings struct {
 	access               access
 	maxRows              int
 	timeout, lockTimeout time.Duration
+	// idleLimit is how long the server waits for a transaction's next statement before it ends the session.
+	idleLimit time.Duration
 	// ownSQL is for the engine's own queries, which MariaDB's Oracle mode would read and answer differently.
 	ownSQL bool
 }
@@ -71,6 +73,14 @@ func (f facts) timeoutVariable() string {
 	return "max_execution_time"
 }
 
+// idleVariable is on MySQL the limit for any idle session, so it must be lifted when a transaction ends.
+func (f facts) idleVariable() string {
+	if f.mariadbSince(100300) {
+		return "idle_transaction_timeout"
+	}
+	return "wait_timeout"
+}
+
 func (v *variables) guarded() bool { return !v.unsupported[v.facts.guardVariable()] }
 
 // essential are the variables without which a reply or a rollback would be wrong.
@@ -79,7 +89,7 @@ func (v *variables) essential() []assignment {
 }
 
 func (v *variables) assignments(want settings) []assignment {
-	guard, maxRows, timeout, lockTimeout := "1", "18446744073709551615", "DEFAULT", "DEFAULT"
+	guard, maxRows, timeout := "1", "18446744073709551615", "DEFAULT"
 	if want.access == readWrite {
 		guard = "0"
 	}
@@ -93,9 +103,6 @@ func (v *variables) assignments(want settings) []assignment {
 		}
 		timeout = strconv.FormatFloat(milliseconds, 'f', -1, 64)
 	}
-	if want.lockTimeout > 0 {
-		lockTimeout = strconv.Itoa(int(math.Ceil(want.lockTimeout.Seconds())))
-	}
 	sqlMode := v.sqlMode
 	if want.ownSQL && (v.facts.product == mariaDB || hidesTableOptions(sqlMode)) {
 		sqlMode = "STRICT_TRANS_TABLES"
@@ -105,13 +112,30 @@ func (v *variables) assignments(want settings) []assignment {
 		{v.facts.guardVariable(), guard},
 		{"sql_select_limit", maxRows},
 		{v.facts.timeoutVariable(), timeout},
-		{"lock_wait_timeout", lockTimeout},
-		{"innodb_lock_wait_timeout", lockTimeout},
+		{"lock_wait_timeout", wholeSeconds(want.lockTimeout)},
+		{"innodb_lock_wait_timeout", wholeSeconds(want.lockTimeout)},
+		{v.facts.idleVariable(), wholeSeconds(want.idleLimit)},
 	}
 	if want.access == readOnly && v.current.access != readOnly {
 		list = append(list, forgetInsertID)
 	}
 	return list
+}
+
+func wholeSeconds(limit time.Duration) string {
+	if limit <= 0 {
+		return "DEFAULT"
+	}
+	return strconv.Itoa(int(math.Ceil(limit.Seconds())))
+}
+
+// liftIdleLimit lets a session whose transaction has ended wait in the pool.
+func (v *variables) liftIdleLimit() error {
+	if v.current.idleLimit == 0 || v.facts.idleVariable() != "wait_timeout" {
+		return nil
+	}
+	v.current.idleLimit = 0
+	return v.set(assignment{"wait_timeout", "DEFAULT"})
 }
 
 // hidesTableOptions reports a mode in which SHOW CREATE TABLE leaves out such options as a MERGE table's members.

@@ -3,13 +3,18 @@ package mysql
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
 
+// idleGrace is added to a statement's time limit to give the longest pause that a transaction may make.
+const idleGrace = 2 * time.Second
+
 type tx struct {
-	conn *conn
+	conn      *conn
+	idleLimit time.Duration
 	// wrote is set once a statement that may write has been sent.
 	wrote bool
 	// aborted is set once the server may have rolled the transaction back on its own.
@@ -81,6 +86,11 @@ func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) 
 func (t *tx) admit(stmt engine.Statement) error {
 	c := t.conn
 	want := settingsFor(stmt, readWrite)
+	if stmt.Timeout > 0 {
+		// If the network goes silent, nothing else makes the server free the transaction's locks.
+		t.idleLimit = max(t.idleLimit, stmt.Timeout+idleGrace)
+	}
+	want.idleLimit = t.idleLimit
 	if stmt.Kind != engine.KindRead {
 		c.lastWrite = want
 	}
@@ -115,6 +125,13 @@ func (t *tx) noteKept() error {
 	})
 }
 
+// end readies the session for its next user. The transaction's outcome is settled, whatever happens here.
+func (t *tx) end(ctx context.Context) {
+	if c := t.conn; c.Usable() && c.bounded(ctx, c.vars.liftIdleLimit) != nil {
+		c.sever()
+	}
+}
+
 func errAborted() *engine.Error {
 	return engine.Errorf(engine.CodeSQL, "The transaction ended with an earlier error and was not committed.")
 }
@@ -129,6 +146,7 @@ func (t *tx) Commit(ctx context.Context) error {
 	}
 	interrupted, err := c.watch(ctx, func(*interrupter) error { return c.exec("COMMIT") })
 	if err == nil {
+		t.end(ctx)
 		return nil
 	}
 	c.sever() // Whatever is left of the transaction ends with the session.
@@ -155,6 +173,7 @@ func (t *tx) Rollback(ctx context.Context) error {
 	if err != nil {
 		c.sever()
 	}
+	t.end(ctx)
 	if t.kept {
 		return engine.ErrPartialRollback
 	}

@@ -1,4 +1,5 @@
-SELECT table_schema, table_name, column_name, column_type, is_nullable, column_default, extra, {expression}, column_comment
+SELECT table_schema, table_name, column_name, column_type, is_nullable, column_default, extra, {expression}, column_comment,
+       privileges
 FROM information_schema.columns
 WHERE {where}
 ORDER BY ordinal_position

@@ -1,0 +1,87 @@
+package mysql
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/any-db-mcp/any-db-mcp/engine-mysql/internal/lex"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
+)
+
+// A grant is a line of SHOW GRANTS, which covers the account's active roles too.
+// It keeps only names: on MariaDB the line also holds the password's hash.
+type grant struct {
+	// privileges are those on the whole object, and columnPrivileges those on some of its columns.
+	privileges, columnPrivileges []string
+	// on has "*" for every database or every table. With "*" for the table, the database is a LIKE pattern.
+	on       engine.Name
+	toPublic bool
+}
+
+func (l *link) grants() (grants []grant, err error) {
+	err = l.each("SHOW GRANTS", func(row sqldb.Record) {
+		if found, ok := parseGrant(row.Text(0)); ok {
+			grants = append(grants, found)
+		}
+	})
+	return grants, err
+}
+
+// parseGrant reports false for a line that grants no privilege, such as that of a role.
+func parseGrant(line string) (found grant, ok bool) {
+	tokens := slices.Collect(lex.Rules{}.Tokens(line))
+	on := slices.IndexFunc(tokens, func(token lex.Token) bool { return token.Is("ON") })
+	to := slices.IndexFunc(tokens, func(token lex.Token) bool { return token.Is("TO") })
+	if on < 0 || to < on+2 || !tokens[0].Is("GRANT") {
+		return grant{}, false
+	}
+	var words []string
+	list, inColumns := &found.privileges, false
+	for _, token := range tokens[1 : on+1] {
+		switch {
+		case token.Is("(", ")"):
+			list, inColumns = &found.columnPrivileges, token.Is("(")
+		case inColumns:
+		case token.Is(",", "ON"):
+			*list = append(*list, strings.Join(words, " "))
+			list, words = &found.privileges, nil
+		default:
+			words = append(words, token.Text)
+		}
+	}
+	if strings.Contains(line, " WITH GRANT OPTION") {
+		found.privileges = append(found.privileges, "GRANT OPTION")
+	}
+	found.on = engine.Name{Schema: tokens[on+1].Value(), Name: tokens[to-1].Value()}
+	found.toPublic = strings.HasSuffix(line, " TO PUBLIC")
+	return found, true
+}
+
+// showsColumnsOf reports whether the grant makes the catalog list every column of a table.
+func (g grant) showsColumnsOf(table engine.Name) bool {
+	covers := g.on == table || g.on.Name == "*" && (g.on.Schema == "*" || isLike(table.Schema, g.on.Schema))
+	return covers && slices.ContainsFunc(g.privileges, func(privilege string) bool {
+		return slices.Contains([]string{"ALL PRIVILEGES", "SELECT", "INSERT", "UPDATE", "REFERENCES"}, privilege)
+	})
+}
+
+func isLike(name, pattern string) bool {
+	wildcards := strings.NewReplacer(`\\_`, "_", `\\%`, "%", "_", ".", "%", ".*")
+	matches, _ := regexp.MatchString("^"+wildcards.Replace(regexp.QuoteMeta(pattern))+"$", name)
+	return matches
+}
+
+// readGrants notes that some columns are missing: the catalog leaves out those on which the account has no privilege.
+func (in *inspection) readGrants() error {
+	grants, err := in.grants()
+	for _, partial := range grants {
+		table := in.Table(in.local(partial.on))
+		showsAll := func(other grant) bool { return other.showsColumnsOf(partial.on) }
+		if table != nil && len(partial.columnPrivileges) > 0 && !slices.ContainsFunc(grants, showsAll) {
+			in.noteUnread("the columns that the account has no grant on")
+		}
+	}
+	return err
+}
