@@ -97,7 +97,8 @@ func (o *options) apply(key, value string) error {
 		return o.applyVFS(key, value)
 	case "busytimeout", "timeout":
 		return o.applyTimeout(key, value)
-	case "key", "hexkey", "textkey", "rekey", "hexrekey", "textrekey", "pragmakey", "cipher", "hexpassword", "textpassword":
+	case "key", "hexkey", "textkey", "rekey", "hexrekey", "textrekey",
+		"pragmakey", "cipher", "hexpassword", "textpassword":
 		return badOption(key, "is for an encrypted database, which is not supported").
 			WithHint("Decrypt a copy with the program that made the file.")
 	case "auth", "authuser", "authpass":

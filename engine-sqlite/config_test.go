@@ -38,9 +38,11 @@ func TestReadOnlyInAnySpelling(t *testing.T) {
 
 func TestOptionsThatStopTheStart(t *testing.T) {
 	for query, name := range map[string]string{
-		"key=hunter2": "key", "_pragma=hexkey('hunter2')": "hexkey", "vfs=adiantum": "vfs", "_auth_user=hunter2": "_auth_user",
-		"nolock=1": "nolock", "vfs=unix-none": "vfs", "mode=r": "mode", "_query_only=ture": "_query_only",
-		"_pragma=max_page_count(9)": "max_page_count", "_pragma=/**/query_only(1)": "_pragma", "_busy_timeout=1s": "_busy_timeout",
+		"key=hunter2": "key", "_pragma=hexkey('hunter2')": "hexkey", "vfs=adiantum": "vfs",
+		"_auth_user=hunter2": "_auth_user",
+		"nolock=1":           "nolock", "vfs=unix-none": "vfs", "mode=r": "mode", "_query_only=ture": "_query_only",
+		"_pragma=max_page_count(9)": "max_page_count", "_pragma=/**/query_only(1)": "_pragma",
+		"_busy_timeout=1s": "_busy_timeout",
 	} {
 		_, err := sqlite.New().Open(withOptions("a.db", query))
 		wantError(t, err, engine.CodeInvalidArgument, `"`+name+`"`)
@@ -52,14 +54,17 @@ func TestOptionsThatStopTheStart(t *testing.T) {
 
 func TestSessionSettingsAreObeyed(t *testing.T) {
 	path := seeded(t, oneRow)
-	connector := open(t, withOptions(path, "_cslike=1&recursive_triggers=true&_pragma=secure_delete(fast)&_txlock=immediate"))
+	const obeyed = "_cslike=1&recursive_triggers=true&_pragma=secure_delete(fast)&_txlock=immediate"
+	connector := open(t, withOptions(path, obeyed))
 	equal(t, len(connector.Notices()), 0)
 	s := join(t, connector)
 	s.admin("CREATE TEMP TABLE spends_the_handle (a)")
 	s.expect("SELECT 'a' LIKE 'A', * FROM pragma_recursive_triggers, pragma_secure_delete", "0,1,2")
 
 	connector = open(t, withOptions(path, "_pragma=writable_schema(1)&_journal=off"))
-	equal(t, connector.Notices(), []string{`The option "writable_schema" was skipped.`, `The option "_journal" was skipped.`})
+	equal(t, connector.Notices(), []string{
+		`The option "writable_schema" was skipped.`, `The option "_journal" was skipped.`,
+	})
 	join(t, connector).expect("SELECT * FROM pragma_writable_schema, pragma_journal_mode", "0,delete")
 }
 

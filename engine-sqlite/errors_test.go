@@ -41,7 +41,8 @@ func TestApplicationsOwnCollation(t *testing.T) {
 }
 
 func TestKeyToAColumnThatIsNotUnique(t *testing.T) {
-	path := seeded(t, "CREATE TABLE parent (code); INSERT INTO parent VALUES (1); CREATE TABLE child (code REFERENCES parent (code))")
+	path := seeded(t, `CREATE TABLE parent (code); INSERT INTO parent VALUES (1);
+		CREATE TABLE child (code REFERENCES parent (code))`)
 	const insert = "INSERT INTO child VALUES (1)"
 	s := connect(t, path, engine.Full)
 	_, err := s.try(engine.KindWrite, insert)

@@ -20,7 +20,7 @@ var (
 	// Declared types are free text, which SQLite itself reads by looking for parts such as these.
 	textType   = regexp.MustCompile(`(?i)CHAR|CLOB|TEXT`)
 	bytesType  = regexp.MustCompile(`(?i)BLOB|BINARY|BYTE|UUID|GUID|UNIQUEIDENTIFIER|IMAGE|^RAW`)
-	numberType = regexp.MustCompile(`(?i)INT|REAL|FLOA|DOUB|NUM|DEC|MONEY`)
+	numberType = regexp.MustCompile(`(?i)INT|REAL|FLOAT|DOUBLE|NUM|DEC|MONEY`)
 )
 
 // needsType reports whether a parameter could stand for something other than what it came as.
@@ -82,16 +82,15 @@ func asBytes(param engine.Value) (_ engine.Value, converted bool) {
 
 func bind(stmt *capi.Stmt, params []engine.Value) error {
 	if want := stmt.ParamCount(); want != len(params) {
-		return engine.Errorf(engine.CodeInvalidArgument, "The statement has %d placeholders, and params has %d values.", want, len(params)).
-			WithHint("Write ? for each value.")
+		const mismatch = "The statement has %d placeholders, and params has %d values."
+		return engine.Errorf(engine.CodeInvalidArgument, mismatch, want, len(params)).WithHint("Write ? for each value.")
 	}
 	for n := 1; n <= len(params); n++ {
 		position := n
 		// To SQLite $2 is only a name, numbered by where it first appears.
-		if name := stmt.ParamName(n); name != "" {
-			if written, err := strconv.Atoi(strings.TrimLeft(name, "$:")); err == nil && written >= 1 && written <= len(params) {
-				position = written
-			}
+		written, err := strconv.Atoi(strings.TrimLeft(stmt.ParamName(n), "$:"))
+		if err == nil && written >= 1 && written <= len(params) {
+			position = written
 		}
 		if err := bindValue(stmt, n, params[position-1]); err != nil {
 			return err

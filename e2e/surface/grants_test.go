@@ -46,7 +46,8 @@ func TestWhatIsDeniedIsMarked(t *testing.T) {
 		ledger := client.OK(t, "describe_table", args{"table": "ledger"})
 		ledger.Want(t, "denied", "true")
 		contains(t, ledger.String("sampleError"), "no column")
-		contains(t, client.Fail(t, "sql_error", "query", args{"sql": "TABLE ledger"}).String("hint"), "no column of ledger")
+		denied := client.Fail(t, "sql_error", "query", args{"sql": "TABLE ledger"})
+		contains(t, denied.String("hint"), "no column of ledger")
 	}, harness.PostgreSQL)
 }
 

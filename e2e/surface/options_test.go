@@ -21,6 +21,14 @@ func TestReadOnlyStringLowersTheMode(t *testing.T) {
 		client.OK(t, "connect", args{"url": "file:" + db.URL() + "?mode=rwc"}).Want(t, "permissionMode", `"readonly"`)
 		client.Fail(t, "refused", "execute", remove)
 
+		// Where no other database can be connected to, nothing is left for execute to do.
+		fixed := serve(t, db, env{"DB_URL": db.URL() + "?mode=ro", "ALLOW_CONNECT": "false"})
+		listed, err := fixed.Session.ListTools(t.Context(), nil)
+		must(t, err)
+		for _, tool := range listed.Tools {
+			lacks(t, tool.Name, "execute", "transaction")
+		}
+
 		serve(t, db, env{"READONLY": "true"}).Fail(t, "refused", "execute", remove)
 		wantList(t, db.Rows(t, "SELECT n FROM kept")[0], "1")
 	}, harness.SQLite)

@@ -24,7 +24,8 @@ func TestEveryNoticeIsShownOrCounted(t *testing.T) {
 					shown--
 				}
 				if shown > maxNotices || shown+counted != sent || len(Marshal(list)) > room {
-					t.Errorf("%d notices in %d bytes: %d shown, %d counted, %d bytes", sent, room, shown, counted, len(Marshal(list)))
+					t.Errorf("%d notices in %d bytes: %d shown, %d counted, %d bytes",
+						sent, room, shown, counted, len(Marshal(list)))
 				}
 			}
 		}

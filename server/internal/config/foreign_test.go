@@ -24,7 +24,8 @@ func TestOtherServersVariablesOnlyLowerTheMode(t *testing.T) {
 			if cfg.Settings.Policy.Mode != want || told != (want != engine.Full) {
 				t.Errorf("%s gave %v and %q, want %v", variable, cfg.Settings.Policy.Mode, cfg.Warnings, want)
 			}
-			if got := load(t, input(t, "", "PERMISSION_MODE=readonly", variable)).Settings.Policy.Mode; got != engine.ReadOnly {
+			got := load(t, input(t, "", "PERMISSION_MODE=readonly", variable)).Settings.Policy.Mode
+			if got != engine.ReadOnly {
 				t.Errorf("%s raised the mode to %v", variable, got)
 			}
 		}
