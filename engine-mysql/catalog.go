@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/any-db-mcp/any-db-mcp/engine-mysql/internal/lex"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
@@ -136,10 +137,10 @@ func (c *conn) Routines(ctx context.Context, names []string) (routines []engine.
 func (in *inspection) filter(schemaColumn, tableColumn string) string {
 	where := schemaColumn + " NOT IN (" + systemSchemas + ")"
 	if in.scope.Schema != "" {
-		where = schemaColumn + " = " + literal(in.scope.Schema)
+		where = schemaColumn + " = " + lex.Literal(in.scope.Schema)
 	}
 	if in.scope.Table != "" {
-		where += " AND " + tableColumn + " = " + literal(in.scope.Table)
+		where += " AND " + tableColumn + " = " + lex.Literal(in.scope.Table)
 	}
 	return where
 }

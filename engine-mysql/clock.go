@@ -3,6 +3,7 @@ package mysql
 import (
 	"time"
 
+	"github.com/any-db-mcp/any-db-mcp/engine-mysql/internal/lex"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
 
@@ -40,7 +41,7 @@ func (k *clock) offsetText() string {
 // readClock asks for the present offset of the clock's zone.
 func (v *variables) readClock() error {
 	v.current = settings{}
-	if err := v.exec("SET time_zone = " + literal(v.clock.zone)); err != nil {
+	if err := v.exec("SET time_zone = " + lex.Literal(v.clock.zone)); err != nil {
 		return err
 	}
 	return v.each("SELECT "+clockQuery, v.clock.read)

@@ -32,6 +32,9 @@ func (in *inspection) column(row sqldb.Record) engine.Column {
 			}
 		}
 	}
+	if in.connector.options.Latin1 {
+		decodeColumn(&column)
+	}
 	return column
 }
 

@@ -2,119 +2,103 @@ package mysql
 
 import (
 	"cmp"
+	"crypto/tls"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	driver "github.com/go-sql-driver/mysql"
 
+	"github.com/any-db-mcp/any-db-mcp/engine-mysql/internal/options"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 )
 
 const defaultConnectTimeout = 10 * time.Second
 
+// A host is one of the servers that a connection may use.
+type host struct {
+	network, address string
+	tlsMode          engine.TLSMode
+	tls              *tls.Config
+}
+
 // configure fills the driver's settings field by field, so that no name or password is ever parsed as a DSN.
-func (c *connector) configure() error {
-	base := driver.NewConfig()
-	c.base = base
-	base.User, base.DBName = c.cfg.User, cmp.Or(c.cfg.Database, c.cfg.Schema)
-	base.Net, base.Addr = address(c.cfg)
-	base.Logger = &driver.NopLogger{}
-	base.ClientFoundRows = true
-	base.MaxAllowedPacket = 1 << 30 // The protocol's limit; the server applies its own.
-	base.ConnectionAttributes = "program_name:" + engine.ApplicationName
-	if c.cfg.Schema != "" && c.cfg.Schema != base.DBName {
+func (c *connector) configure() (err error) {
+	if c.options, err = options.Parse(c.cfg); err != nil {
+		return err
+	}
+	for _, key := range c.options.Skipped {
+		c.skipped.Add(key)
+	}
+	if c.options.ReadOnly {
+		c.cfg.Mode = engine.ReadOnly
+	}
+	if c.options.Latin1 {
+		c.notices.Add("With charset=latin1, text is read and written as by an application that keeps UTF-8 in latin1 columns.")
+	}
+	if c.cfg.Schema != "" && c.cfg.Schema != cmp.Or(c.cfg.Database, c.cfg.Schema) {
 		c.notices.Add("DB_SCHEMA was skipped: on MySQL and MariaDB the database is the schema.")
 	}
 	if c.cfg.Password == "" && c.cfg.Getenv != nil {
 		c.cfg.Password = c.cfg.Getenv("MYSQL_PWD")
 	}
-	if err := c.applyOptions(); err != nil {
+	if err := c.addHosts(); err != nil {
 		return err
 	}
-	return c.configureTLS()
+	c.base = driver.NewConfig()
+	c.base.User, c.base.DBName = c.cfg.User, cmp.Or(c.cfg.Database, c.cfg.Schema)
+	c.base.Logger = &driver.NopLogger{}
+	c.base.ClientFoundRows = true
+	c.base.MaxAllowedPacket = 1 << 30 // The protocol's limit; the server applies its own.
+	c.base.ConnectionAttributes = "program_name:" + engine.ApplicationName
+	c.base.AllowNativePasswords = !c.options.NoNativePasswords
+	return c.base.Apply(driver.EnableCompression(c.options.Compress))
 }
 
-func address(cfg engine.Config) (network, addr string) {
-	if !strings.ContainsRune(cfg.Host, '/') {
-		return "tcp", net.JoinHostPort(cmp.Or(cfg.Host, "localhost"), strconv.Itoa(cmp.Or(cfg.Port, defaultPort)))
-	}
-	if cfg.Dial == nil {
-		for _, name := range []string{"mysqld.sock", "mysql.sock"} {
-			if _, err := os.Stat(filepath.Join(cfg.Host, name)); err == nil {
-				return "unix", filepath.Join(cfg.Host, name)
-			}
-		}
-	}
-	return "unix", cfg.Host
+func (c *connector) addHosts() error {
+	return c.addHost(c.cfg.Host, c.cfg.Port)
 }
 
-func (c *connector) configureTLS() error {
-	settings := &c.cfg.TLS
+func (c *connector) addHost(name string, port int) (err error) {
+	name = cmp.Or(name, "localhost")
+	added := host{network: "tcp", address: net.JoinHostPort(name, strconv.Itoa(cmp.Or(port, defaultPort)))}
+	if strings.ContainsRune(name, '/') {
+		added, name = host{network: "unix", address: c.socketPath(name)}, "localhost"
+	}
+	settings := c.cfg.TLS
 	switch {
 	case settings.Mode != "":
 	case settings.CA != "":
 		settings.Mode = engine.TLSVerifyCA
-	case c.base.Net == "unix" && settings.Cert == "":
+	case added.network == "unix" && settings.Cert == "":
 		settings.Mode = engine.TLSDisable
 	default:
 		settings.Mode = engine.TLSPrefer
 	}
-	host := cmp.Or(c.cfg.Host, "localhost")
-	if c.base.Net == "unix" {
-		host = "localhost"
-	}
-	var err error
-	if c.base.TLS, err = settings.ClientConfig(host); err != nil {
+	added.tlsMode = settings.Mode
+	if added.tls, err = settings.ClientConfig(name); err != nil {
 		return &engine.Error{Code: engine.CodeInvalidArgument, Message: err.Error(), Err: err}
 	}
+	if versions := c.options.TLSVersions; added.tls != nil && len(versions) > 0 {
+		added.tls.MinVersion, added.tls.MaxVersion = slices.Min(versions), slices.Max(versions)
+	}
+	c.hosts = append(c.hosts, added)
 	return nil
 }
 
-// applyOptions uses the few options that are safe. No other reaches the driver or the server.
-func (c *connector) applyOptions() error {
-	var skipped []string
-	for _, option := range c.cfg.Options {
-		var err error
-		switch value := strings.ToLower(option.Value); option.Key {
-		case "connecttimeout": // Java and Node count in milliseconds.
-			err = c.setConnectTimeout(option, time.Millisecond)
-		case "timeout", "connect_timeout", "connect timeout", "connection timeout":
-			err = c.setConnectTimeout(option, time.Second)
-		case "compress", "usecompression":
-			err = c.base.Apply(driver.EnableCompression(value == "true" || value == "1" || value == "yes" || value == "on"))
-		case "time_zone":
-			// A URL's query turns "+" into a space, and Go's connection strings put the value in quotes.
-			c.timeZone = strings.Replace(strings.Trim(option.Value, `'"`), " ", "+", 1)
-		case "charset", "characterencoding":
-			if !strings.HasPrefix(value, "utf") {
-				skipped = append(skipped, option.Key)
-			}
-		default:
-			skipped = append(skipped, option.Key)
-		}
-		if err != nil {
-			return err
+// socketPath looks for the socket in a folder, unless that is at the far end of a tunnel.
+func (c *connector) socketPath(path string) string {
+	if c.cfg.Dial != nil {
+		return path
+	}
+	for _, name := range []string{"mysqld.sock", "mysql.sock"} {
+		if _, err := os.Stat(filepath.Join(path, name)); err == nil {
+			return filepath.Join(path, name)
 		}
 	}
-	if len(skipped) > 0 {
-		c.notices.Add("These connection options do not apply and were skipped: " + strings.Join(skipped, ", ") + ".")
-	}
-	return nil
-}
-
-func (c *connector) setConnectTimeout(option engine.Option, unit time.Duration) error {
-	timeout, err := time.ParseDuration(option.Value)
-	if count, countErr := strconv.ParseUint(option.Value, 10, 31); countErr == nil {
-		timeout, err = time.Duration(count)*unit, nil
-	}
-	if err != nil || timeout < 0 {
-		return engine.Errorf(engine.CodeInvalidArgument, "The connection option %s is not a length of time.", option.Key).
-			WithHint("Write it with its unit, as in %s=10s.", option.Key)
-	}
-	c.connectTimeout = cmp.Or(timeout, defaultConnectTimeout)
-	return nil
+	return path
 }

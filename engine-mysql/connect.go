@@ -1,26 +1,31 @@
 package mysql
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	driver "github.com/go-sql-driver/mysql"
 
+	"github.com/any-db-mcp/any-db-mcp/engine-mysql/internal/options"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
 
 type connector struct {
-	cfg            engine.Config
-	base           *driver.Config
-	connectTimeout time.Duration
-	timeZone       string
-	routines       routineCache
-	notices        sqldb.Notices
+	cfg     engine.Config
+	options options.Options
+	// hosts are tried in order. base has the driver's settings that are the same for all of them.
+	hosts    []host
+	base     *driver.Config
+	routines routineCache
+	// skipped names the options that have no effect.
+	skipped, notices sqldb.Notices
 	// needsTLS is set once a login has shown that optional TLS must be used.
 	needsTLS atomic.Bool
 
@@ -31,13 +36,17 @@ type connector struct {
 }
 
 func newConnector(cfg engine.Config) *connector {
-	c := &connector{cfg: cfg, connectTimeout: defaultConnectTimeout}
+	c := &connector{cfg: cfg}
 	c.lifetime, c.stopKills = context.WithCancel(context.Background())
 	return c
 }
 
 func (c *connector) Target() string {
-	target := c.base.Addr
+	addresses := make([]string, len(c.hosts))
+	for i, to := range c.hosts {
+		addresses[i] = to.address
+	}
+	target := strings.Join(addresses, ",")
 	if c.base.User != "" {
 		target = c.base.User + "@" + target
 	}
@@ -47,7 +56,20 @@ func (c *connector) Target() string {
 	return target
 }
 
-func (c *connector) Notices() []string { return c.notices.List() }
+func (c *connector) Notices() []string {
+	notices := c.notices.List()
+	if skipped := c.skipped.List(); len(skipped) > 0 {
+		notices = append(notices, "These connection options do not apply and were skipped: "+strings.Join(skipped, ", ")+".")
+	}
+	return notices
+}
+
+func (c *connector) MaxMode() engine.Mode {
+	if c.options.ReadOnly {
+		return engine.ReadOnly
+	}
+	return engine.Full
+}
 
 func (c *connector) Close() error {
 	defer c.stopKills()
@@ -56,43 +78,82 @@ func (c *connector) Close() error {
 	return nil
 }
 
+// Connect tries the hosts in order, until one is reached. One that answers with a refusal ends the search.
 func (c *connector) Connect(ctx context.Context) (engine.Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.connectTimeout)
+	var failure *engine.Error
+	var earlier string
+	for i, to := range c.hosts {
+		s, err := c.open(ctx, to, c.timeFor(ctx, len(c.hosts)-i))
+		if err == nil {
+			s.fallback = i > 0
+			return newConn(s), nil
+		}
+		failure = loginError(to, err)
+		if len(c.hosts) > 1 {
+			failure.Message = earlier + to.address + ": " + failure.Message
+			earlier = failure.Message + "; "
+		}
+		if ctx.Err() != nil || isServerError(err) && !isServerError(err, errTooManyConnections, errShuttingDown, errNotReady) {
+			break
+		}
+	}
+	return nil, failure
+}
+
+// timeFor returns how long the next host may take, which leaves the others their share of the caller's time.
+func (c *connector) timeFor(ctx context.Context, hostsLeft int) time.Duration {
+	timeout := cmp.Or(c.options.ConnectTimeout, defaultConnectTimeout)
+	if deadline, ok := ctx.Deadline(); ok {
+		return min(timeout, time.Until(deadline)/time.Duration(hostsLeft))
+	}
+	return timeout
+}
+
+func (c *connector) open(ctx context.Context, to host, timeout time.Duration) (*session, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	password, err := c.cfg.SessionPassword(ctx)
 	if err != nil {
 		return nil, &engine.Error{Code: engine.CodeConnectionFailed, Message: "Getting the password failed: " + err.Error(), Err: err}
 	}
-	line, err := c.login(ctx, password, c.base.DBName)
-	if err != nil {
-		return nil, c.loginError(err)
+	database := c.base.DBName
+	if c.options.Role != "" {
+		database = "" // It is entered once the role is taken.
 	}
-	s := &session{link: line, connector: c, password: password}
+	line, err := c.login(ctx, to, password, database)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{link: line, connector: c, host: to, password: password}
 	if err := s.bounded(ctx, s.setUp); err != nil {
 		s.Close()
-		return nil, c.loginError(err)
+		return nil, err
 	}
-	return newConn(s), nil
+	return s, nil
 }
 
 // login tries again with TLS if that is optional and the server turns out to need it.
-func (c *connector) login(ctx context.Context, password, database string) (*link, error) {
-	mode := c.cfg.TLS.Mode
-	optional := mode == engine.TLSAllow || mode == engine.TLSPrefer
+func (c *connector) login(ctx context.Context, to host, password, database string) (*link, error) {
+	strict := c.base.Clone()
+	strict.Net, strict.Addr, strict.TLS = to.network, to.address, to.tls
+	strict.Passwd, strict.DBName = password, database
+	// Cloud tokens, PAM and LDAP need the password as it is, which is safe only where nobody can listen.
+	strict.AllowCleartextPasswords = to.tls != nil || to.network == "unix"
+	optional := to.tlsMode == engine.TLSAllow || to.tlsMode == engine.TLSPrefer
 	if !optional || c.needsTLS.Load() {
-		return c.dial(ctx, c.driverConfig(password, database))
+		return c.dial(ctx, to, strict)
 	}
-	cfg := c.driverConfig(password, database)
-	cfg.AllowFallbackToPlaintext, cfg.AllowCleartextPasswords = true, cfg.Net == "unix"
-	if mode == engine.TLSAllow {
-		cfg.TLS = nil
+	lax := strict.Clone()
+	lax.AllowFallbackToPlaintext, lax.AllowCleartextPasswords = true, to.network == "unix"
+	if to.tlsMode == engine.TLSAllow {
+		lax.TLS = nil
 	}
-	line, err := c.dial(ctx, cfg)
-	turnedAway := mode == engine.TLSAllow && isServerError(err, errAccessDenied, errInsecureTransport)
+	line, err := c.dial(ctx, to, lax)
+	turnedAway := to.tlsMode == engine.TLSAllow && isServerError(err, errAccessDenied, errInsecureTransport)
 	if !turnedAway && !errors.Is(err, driver.ErrCleartextPassword) {
 		return line, err
 	}
-	line, retryErr := c.dial(ctx, c.driverConfig(password, database))
+	line, retryErr := c.dial(ctx, to, strict)
 	if errors.Is(retryErr, driver.ErrNoTLS) {
 		return nil, err
 	}
@@ -100,26 +161,37 @@ func (c *connector) login(ctx context.Context, password, database string) (*link
 	return line, retryErr
 }
 
-func (c *connector) driverConfig(password, database string) *driver.Config {
-	cfg := c.base.Clone()
-	cfg.Passwd, cfg.DBName = password, database
-	// Cloud tokens, PAM and LDAP need the password as it is, which is safe only where nobody can listen.
-	cfg.AllowCleartextPasswords = cfg.TLS != nil || cfg.Net == "unix"
-	return cfg
-}
-
-func (c *connector) dial(ctx context.Context, cfg *driver.Config) (*link, error) {
-	line := &link{severed: make(chan struct{})}
-	cfg.DialFunc = func(ctx context.Context, network, address string) (socket net.Conn, err error) {
-		line.socket, err = c.cfg.DialContext(ctx, network, address)
-		return line.socket, err
-	}
-	target, err := driver.NewConnector(cfg)
+func (c *connector) dial(ctx context.Context, to host, cfg *driver.Config) (*link, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	socket, err := c.cfg.DialContext(ctx, to.network, to.address)
 	if err != nil {
 		return nil, err
 	}
-	if line.wire, err = sqldb.Connect(ctx, keeper{target, &line.driverConn}); err != nil {
+	listening := &listeningSocket{Conn: socket}
+	defer time.AfterFunc(greetingPatience, func() {
+		if !listening.heard.Load() && c.isPostgreSQL(ctx, to) {
+			cancel(errPostgreSQL)
+		}
+	}).Stop()
+	cfg.DialFunc = func(context.Context, string, string) (net.Conn, error) { return listening.forDriver(), nil }
+	line := &link{socket: socket, severed: make(chan struct{})}
+	target, err := driver.NewConnector(cfg)
+	if err == nil {
+		line.wire, err = sqldb.Connect(ctx, keeper{target, &line.driverConn})
+	}
+	if err == nil {
+		return line, nil
+	}
+	socket.Close()
+	switch cause := context.Cause(ctx); {
+	case errors.Is(cause, errPostgreSQL):
+		return nil, notMySQL(to.address, cause)
+	case errors.Is(cause, context.DeadlineExceeded) && !listening.heard.Load():
+		silent := notMySQL(to.address, errNoGreeting)
+		silent.Err = cause
+		return nil, silent
+	default:
 		return nil, err
 	}
-	return line, nil
 }

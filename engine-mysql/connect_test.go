@@ -146,11 +146,12 @@ func TestOptions(t *testing.T) {
 		cfg := db.Config
 		cfg.Options = []engine.Option{
 			{Key: "characterencoding", Value: "utf8"}, {Key: "servertimezone", Value: "GMT+8"}, {Key: "multistatements", Value: "true"},
-			{Key: "sql_mode", Value: "secret"}, {Key: "connecttimeout", Value: "30000"}, {Key: "compress", Value: "true"},
+			{Key: "api_key", Value: "secret"}, {Key: "connecttimeout", Value: "30000"}, {Key: "compress", Value: "true"},
 		}
 		connector := open(t, cfg)
-		equal(t, "notices", connector.Notices(), []string{"These connection options do not apply and were skipped: servertimezone, multistatements, sql_mode."})
 		conn := session(t, connector)
+		notices := connector.Notices()
+		equal(t, "notices", notices[len(notices)-1:], []string{"These connection options do not apply and were skipped: servertimezone, multistatements, api_key."})
 		equal(t, "compression", read(t, conn, "SHOW SESSION STATUS LIKE 'Compression'"), "'Compression' 'ON'")
 		fails(t, conn.Read(t.Context(), statement(engine.KindRead, "SELECT 1; SELECT 2"), &table{}), engine.CodeSQL)
 		if db.Value(t, "SELECT @@performance_schema") == "1" {

@@ -89,10 +89,10 @@ func (r *runner) writeWithRows(stmt engine.Statement, sink engine.Sink) (result 
 	}
 	hasRows := len(rows.Columns()) > 0
 	if hasRows {
-		result.AffectedRows, err = r.streamToEnd(rows, sink)
+		result.AffectedRows, err = r.streamToEnd(rows, sink, stmt.Notify)
 	}
 	if err == nil && hasRows && stmt.NextSink != nil {
-		err = r.streamFurther(rows, stmt.NextSink)
+		err = r.streamFurther(rows, stmt)
 	}
 	if closeErr := rows.Close(); err == nil {
 		err = closeErr
@@ -108,8 +108,8 @@ func (r *runner) writeWithRows(stmt engine.Statement, sink engine.Sink) (result 
 }
 
 // streamToEnd counts all the rows of a result, also those that the sink does not want.
-func (r *runner) streamToEnd(rows *sqldb.Rows, sink engine.Sink) (int64, error) {
-	count, err := r.stream(rows, sink)
+func (r *runner) streamToEnd(rows *sqldb.Rows, sink engine.Sink, notify func(string)) (int64, error) {
+	count, err := r.stream(rows, sink, notify)
 	if !errors.Is(err, engine.ErrStop) {
 		return count, err
 	}
@@ -117,12 +117,12 @@ func (r *runner) streamToEnd(rows *sqldb.Rows, sink engine.Sink) (int64, error) 
 	return count + unwanted, err
 }
 
-func (r *runner) streamFurther(rows *sqldb.Rows, nextSink func() engine.Sink) error {
+func (r *runner) streamFurther(rows *sqldb.Rows, stmt engine.Statement) error {
 	for {
 		if more, err := rows.NextResult(); !more {
 			return err
 		}
-		if _, err := r.streamToEnd(rows, nextSink()); err != nil {
+		if _, err := r.streamToEnd(rows, stmt.NextSink(), stmt.Notify); err != nil {
 			return err
 		}
 	}

@@ -20,6 +20,8 @@ const (
 	errRecordChanged       = 1020
 	errTooManyConnections  = 1040
 	errDatabaseDenied      = 1044
+	errNotReady            = 1047
+	errShuttingDown        = 1053
 	errAccessDenied        = 1045
 	errNoDatabase          = 1046
 	errUnknownDatabase     = 1049
@@ -42,6 +44,7 @@ const (
 	errDeadlock            = 1213
 	errUserLimit           = 1226
 	errNeedsPrivilege      = 1227
+	errGlobalVariable      = 1229
 	errNotSupportedYet     = 1235
 	errReadOnlyVariable    = 1238
 	errDataTruncated       = 1265
@@ -195,7 +198,10 @@ func remedy(number uint16) string {
 }
 
 // loginError explains why a session could not be opened.
-func (c *connector) loginError(err error) *engine.Error {
+func loginError(to host, err error) *engine.Error {
+	if known, ok := err.(*engine.Error); ok { //nolint:errorlint // One that is wrapped, as by a tunnel, needs its context.
+		return new(*known)
+	}
 	if refusal, ok := errors.AsType[*driver.MySQLError](err); ok {
 		e := serverError(refusal)
 		e.Code = engine.CodeConnectionFailed
@@ -216,7 +222,7 @@ func (c *connector) loginError(err error) *engine.Error {
 		err.Error() == "bad connection": // the driver does not export its error for a write that found the socket closed
 		e.Message = "The server closed the connection, or does not speak MySQL's protocol."
 		e.Hint = "Check the host, the port and DB_TYPE."
-		if c.base.TLS != nil {
+		if to.tls != nil {
 			e.Hint += " If they are right, the TLS client certificate check may have failed: see DB_SSL_CERT and DB_SSL_KEY."
 		}
 	}

@@ -11,6 +11,7 @@ import (
 )
 
 func (c *conn) Explain(ctx context.Context, stmt engine.Statement, analyze bool, sink engine.Sink) (steps []engine.PlanStep, err error) {
+	stmt = c.underOptions(stmt)
 	err = c.readOnce(ctx, stmt, func(i *interrupter) error {
 		if err := c.guard.admitExplain(stmt, analyze); err != nil {
 			return err

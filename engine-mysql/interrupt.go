@@ -145,7 +145,7 @@ func (s *session) connectBeside(ctx context.Context) (*link, error) {
 	const attempts = 4 // A load balancer may choose another server.
 	password := s.password
 	for range attempts {
-		line, err := s.connector.login(ctx, password, "")
+		line, err := s.connector.login(ctx, s.host, password, "")
 		if isServerError(err, errAccessDenied) && s.connector.cfg.PasswordFunc != nil {
 			// The token that opened this session has expired.
 			if password, err = s.connector.cfg.PasswordFunc(ctx); err == nil {

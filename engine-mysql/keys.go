@@ -73,9 +73,9 @@ func (in *inspection) keyHolders() ([]string, error) {
 	holders := []string{in.tableFilter()}
 	err := in.each(loadSQL("referrers_mariadb", "{to}", in.filter("to_schema", "to_table")), func(row sqldb.Record) {
 		if schema := row.Text(0); in.facts.sameSchema(schema, in.scope.Schema) {
-			holders[0] = "table_schema = " + literal(in.scope.Schema)
+			holders[0] = "table_schema = " + lex.Literal(in.scope.Schema)
 		} else {
-			holders = append(holders, "table_schema = "+literal(schema))
+			holders = append(holders, "table_schema = "+lex.Literal(schema))
 		}
 	})
 	if isMissingView(err) || isServerError(err, errNeedsPrivilege) {
@@ -97,7 +97,7 @@ func (in *inspection) showActions(tables map[engine.Name]bool, actions map[keyNa
 	var block strings.Builder
 	block.WriteString("BEGIN NOT ATOMIC DECLARE CONTINUE HANDLER FOR 1142, 1146 BEGIN END;")
 	for table := range tables {
-		block.WriteString("SELECT " + literal(table.Schema) + "; SHOW CREATE TABLE " + in.dialect.QuoteName(table) + ";")
+		block.WriteString("SELECT " + lex.Literal(table.Schema) + "; SHOW CREATE TABLE " + in.dialect.QuoteName(table) + ";")
 	}
 	rows, err := in.wire.Query(context.Background(), block.String()+"END")
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -12,6 +13,7 @@ import (
 
 func (c *conn) Read(ctx context.Context, stmt engine.Statement, sink engine.Sink) error {
 	stmt.Kind = engine.KindRead
+	stmt = c.underOptions(stmt)
 	return c.readOnce(ctx, stmt, func(i *interrupter) error {
 		admit := c.guard.admitGuarded
 		if plansWrite(c.rules, stmt.SQL) {
@@ -72,7 +74,7 @@ func (r *runner) query(i *interrupter, stmt engine.Statement, sink engine.Sink) 
 	if err != nil {
 		return err
 	}
-	if _, err = r.stream(rows, sink); err == nil {
+	if _, err = r.stream(rows, sink, stmt.Notify); err == nil {
 		err = rows.Close()
 	} else {
 		r.abandon(i, rows)
@@ -110,8 +112,18 @@ func (r *runner) openExact(stmt engine.Statement) (*sqldb.Rows, error) {
 	return rows, err
 }
 
-func (r *runner) stream(rows *sqldb.Rows, sink engine.Sink) (int64, error) {
-	return rows.Stream(blamedSink{sink}, r.vars.clock.converter)
+func (r *runner) stream(rows *sqldb.Rows, sink engine.Sink, notify func(string)) (int64, error) {
+	if !r.connector.options.Latin1 {
+		return rows.Stream(blamedSink{sink}, r.vars.clock.converter)
+	}
+	foreign := sync.OnceFunc(func() {
+		if notify != nil {
+			notify(foreignTextNotice)
+		}
+	})
+	return rows.Stream(blamedSink{sink}, func(column sqldb.ColumnType) sqldb.Converter {
+		return decoding(r.vars.clock.converter(column), foreign)
+	})
 }
 
 // abandon gets rid of a read's remaining rows. The server has usually stopped at the session's cap on rows.

@@ -40,6 +40,8 @@ func settingsFor(stmt engine.Statement, access access) settings {
 type variables struct {
 	*link
 	facts facts
+	// collation is the session's, or empty for the default of utf8mb4.
+	collation string
 	// sqlMode is the mode by which the gate reads statements.
 	sqlMode string
 	clock   clock
@@ -85,7 +87,11 @@ func (v *variables) guarded() bool { return !v.unsupported[v.facts.guardVariable
 
 // essential are the variables without which a reply or a rollback would be wrong.
 func (v *variables) essential() []assignment {
-	return []assignment{{"NAMES", "utf8mb4"}, {"autocommit", "0"}, {"time_zone", "'" + v.clock.offsetText() + "'"}}
+	names := "utf8mb4"
+	if v.collation != "" {
+		names += " COLLATE " + v.collation
+	}
+	return []assignment{{"NAMES", names}, {"autocommit", "0"}, {"time_zone", "'" + v.clock.offsetText() + "'"}}
 }
 
 func (v *variables) assignments(want settings) []assignment {

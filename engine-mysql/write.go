@@ -30,6 +30,11 @@ func (c *conn) Begin(ctx context.Context) (engine.Tx, error) {
 	if c.connector.cfg.Mode == engine.ReadOnly {
 		return nil, engine.Errorf(engine.CodeRefused, "The connection is in readonly mode.")
 	}
+	if c.fallback && !c.connector.options.WritableFallback {
+		c.wire.Discard() // The next session tries the first host again.
+		return nil, engine.Errorf(engine.CodeConnectionFailed, "The first host was not reached, and %s is used only for reads.", c.host.address).
+			WithHint("If every host may be written to, add failOverReadOnly=false to the connection string.")
+	}
 	// The last transaction's timeouts are the best guess at the next one's.
 	want := c.lastWrite
 	want.access = readWrite
@@ -63,6 +68,11 @@ func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) 
 	if t.aborted {
 		return result, errAborted()
 	}
+	if stmt.Timeout > 0 {
+		// If the network goes silent, nothing else makes the server free the transaction's locks.
+		t.idleLimit = max(t.idleLimit, stmt.Timeout+idleGrace)
+	}
+	stmt = c.underOptions(stmt)
 	ctx, cancel := withTimeout(ctx, stmt.Timeout)
 	defer cancel()
 	if stmt.Kind == engine.KindAdmin {
@@ -86,10 +96,6 @@ func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) 
 func (t *tx) admit(stmt engine.Statement) error {
 	c := t.conn
 	want := settingsFor(stmt, readWrite)
-	if stmt.Timeout > 0 {
-		// If the network goes silent, nothing else makes the server free the transaction's locks.
-		t.idleLimit = max(t.idleLimit, stmt.Timeout+idleGrace)
-	}
 	want.idleLimit = t.idleLimit
 	if stmt.Kind != engine.KindRead {
 		c.lastWrite = want

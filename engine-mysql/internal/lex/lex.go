@@ -3,6 +3,7 @@
 package lex
 
 import (
+	"fmt"
 	"iter"
 	"strconv"
 	"strings"
@@ -72,6 +73,9 @@ func (t Token) Value() string {
 	}
 	return string(value)
 }
+
+// Literal quotes text in a way that every sql_mode reads alike.
+func Literal(text string) string { return fmt.Sprintf("_utf8mb4 X'%x'", text) }
 
 // Tokens yields the tokens of text, those inside the executable comments that the server runs included.
 func (r Rules) Tokens(text string) iter.Seq[Token] {
