@@ -26,7 +26,8 @@ func (c *conn) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catalog
 		return nil, err
 	}
 	for i := range catalog.Tables {
-		catalog.Tables[i].Definition = viewQuery(catalog.Tables[i].Definition)
+		table := &catalog.Tables[i]
+		table.Definition = viewQuery(table.Definition)
 	}
 	return catalog, nil
 }
@@ -65,4 +66,8 @@ func viewQuery(definition string) string {
 		}
 	}
 	return definition
+}
+
+func (c *conn) Routines(ctx context.Context, names []string) ([]engine.Routine, error) {
+	return queries.Routines(ctx, c.each, "@p", names)
 }

@@ -1,22 +1,21 @@
 package mssql
 
 import (
+	"bytes"
 	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
 	"fmt"
-	"runtime"
+	"os"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
-
-// options are what is taken from the rest of a connection string.
-type options struct {
-	appName, workstation, hostInCertificate, serverSPN string
-	packetSize                                         uint16
-	readOnlyIntent, strict, integrated                 bool
-}
 
 func (c *connector) configure() error {
 	cfg := &c.cfg
@@ -38,72 +37,20 @@ func (c *connector) configure() error {
 			WithHint(`Give the port too, as host\instance,port.`)
 	}
 	for _, option := range cfg.Options {
-		if err := c.take(option); err != nil {
+		if err := c.take(sqldb.Option(option)); err != nil {
 			return err
 		}
 	}
 	if c.options.readOnlyIntent && cfg.Database == "" {
 		return invalid("ApplicationIntent=ReadOnly needs a database.").WithHint("Name the database in the connection string or in DB_NAME.")
 	}
-	if err := c.checkAccount(); err != nil {
+	if err := c.chooseLogin(); err != nil {
 		return err
 	}
-	_, err := c.security().ClientConfig(cfg.Host)
-	if err != nil {
+	if _, err := c.tlsConfig(cfg.Host); err != nil {
 		return invalid("%v", err)
 	}
 	return nil
-}
-
-// take applies an option if it is known to be safe. Drivers differ in the spaces that they put in a key.
-func (c *connector) take(option engine.Option) error {
-	o, value := &c.options, strings.ToLower(strings.TrimSpace(option.Value))
-	switch strings.NewReplacer(" ", "", "_", "").Replace(option.Key) {
-	case "applicationname", "appname", "app":
-		o.appName = option.Value
-	case "workstationid", "wsid":
-		o.workstation = option.Value
-	case "hostnameincertificate":
-		o.hostInCertificate = option.Value
-	case "serverspn":
-		o.serverSPN = option.Value
-	case "applicationintent":
-		if value != "readonly" && value != "readwrite" {
-			return invalid("ApplicationIntent must be ReadOnly or ReadWrite.")
-		}
-		o.readOnlyIntent = value == "readonly"
-	case "packetsize":
-		size, err := strconv.ParseUint(value, 10, 15)
-		if err != nil || size < 512 {
-			return invalid("Packet Size must be a number from 512 to 32767.")
-		}
-		o.packetSize = uint16(size)
-	case "encrypt":
-		o.strict = value == "strict"
-	case "integratedsecurity", "trustedconnection":
-		o.integrated = slices.Contains([]string{"true", "yes", "sspi", "1"}, value)
-	case "authentication", "fedauth":
-		if !slices.Contains([]string{"", "sqlpassword", "notspecified"}, strings.ReplaceAll(value, " ", "")) {
-			return invalid("Microsoft Entra ID authentication is not supported.").
-				WithHint(`Use a SQL login, or a Windows account as DOMAIN\user with its password.`)
-		}
-	default:
-		c.notices.Add(fmt.Sprintf("Skipped the connection option %q.", option.Key))
-	}
-	return nil
-}
-
-// checkAccount keeps a target of the model's from logging in as the operator's own Windows account.
-func (c *connector) checkAccount() error {
-	named := strings.Contains(c.cfg.User, `\`)
-	if c.options.integrated && !named {
-		c.cfg.User = ""
-	}
-	if c.cfg.User != "" || runtime.GOOS == "windows" && c.cfg.Getenv != nil {
-		return nil
-	}
-	return invalid("SQL Server needs a user name and a password here.").
-		WithHint(`Use a SQL login, or DOMAIN\user with its password. Integrated security works only on Windows, for a configured connection.`)
 }
 
 // security returns the TLS settings with a mode, which the two switches stand for when none is set.
@@ -111,6 +58,8 @@ func (c *connector) security() engine.TLS {
 	settings := c.cfg.TLS
 	switch trusting := settings.TrustServerCertificate != nil && *settings.TrustServerCertificate; {
 	case settings.Mode != "":
+	case c.options.pinnedCertificate != "":
+		settings.Mode = engine.TLSRequire
 	case c.options.strict:
 		settings.Mode = engine.TLSVerifyFull
 	case settings.Encrypt != nil && !*settings.Encrypt:
@@ -120,6 +69,58 @@ func (c *connector) security() engine.TLS {
 	}
 	settings.Mode = cmp.Or(settings.Mode, engine.TLSVerifyFull)
 	return settings
+}
+
+// tlsConfig is nil when TLS is disabled.
+func (c *connector) tlsConfig(host string) (*tls.Config, error) {
+	config, err := c.security().ClientConfig(cmp.Or(c.options.hostInCertificate, host))
+	if config == nil {
+		return nil, err
+	}
+	// The server wants each of its packets in one TLS record.
+	config.DynamicRecordSizingDisabled = true
+	config.MinVersion = max(config.MinVersion, c.options.leastTLS)
+	if c.options.pinnedCertificate == "" {
+		return config, nil
+	}
+	pinned, err := c.readFile("ServerCertificate", c.options.pinnedCertificate)
+	if block, _ := pem.Decode(pinned); block != nil {
+		pinned = block.Bytes
+	}
+	config.VerifyPeerCertificate = func(chain [][]byte, _ [][]*x509.Certificate) error {
+		if len(chain) == 0 || !bytes.Equal(chain[0], pinned) {
+			return errors.New("the server's certificate is not the one that ServerCertificate names")
+		}
+		return nil
+	}
+	return config, err
+}
+
+// readFile reads the file that an option names, unless the model supplied the option.
+func (c *connector) readFile(option, path string) ([]byte, error) {
+	if c.cfg.Getenv == nil {
+		return nil, fmt.Errorf("only a configured connection may use a local file, as %s does", option)
+	}
+	content, err := os.ReadFile(c.localPath(path))
+	if err != nil {
+		return nil, fmt.Errorf("reading the file of %s: %w", option, err)
+	}
+	return content, nil
+}
+
+func (c *connector) localPath(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(c.cfg.Dir, path)
+}
+
+// MaxMode implements [engine.ModeLimiter].
+func (c *connector) MaxMode() engine.Mode {
+	if c.options.readOnly || c.options.readOnlyIntent {
+		return engine.ReadOnly
+	}
+	return engine.Full
 }
 
 func invalid(format string, args ...any) *engine.Error {

@@ -39,7 +39,8 @@ func TestConfigurationMatchesTheDriversOwnParser(t *testing.T) {
 		want, err := msdsn.Parse("sqlserver://app:a%3Bb%40@" + dsn + "&database=shop&app+name=any-db-mcp")
 		must(t, err)
 		cfg.Host, cfg.User, cfg.Database = "db", "app", "shop"
-		got, err := open(t, cfg).driverConfig("a;b@")
+		opened := open(t, cfg)
+		got, err := opened.driverConfig(&attempt{server: opened.primary(), password: "a;b@"})
 		must(t, err)
 		if !reflect.DeepEqual(essentials(got), essentials(want)) {
 			t.Errorf("%s:\ngot  %v\nwant %v", dsn, essentials(got), essentials(want))
@@ -59,15 +60,45 @@ func TestOtherOptionsAreNamedWithoutTheirValues(t *testing.T) {
 
 func TestBadConfiguration(t *testing.T) {
 	for text, cfg := range map[string]engine.Config{
-		"TCP only":            {Host: "(localdb)", User: "app"},
-		"Entra":               {User: "app", Options: option("authentication", "Active Directory Default")},
-		"Integrated security": {User: "root", Options: option("integrated security", "SSPI")},
-		"needs a database":    {User: "app", Options: option("applicationintent", "ReadOnly")},
-		"Packet Size":         {User: "app", Options: option("packet size", "big")},
-		"through a tunnel":    {User: "app", Instance: "DEV2", Dial: scripted.New().Network},
-		"DB_SSL_CA":           {User: "app", TLS: engine.TLS{CA: t.TempDir()}},
+		"TCP only":              {Host: "(localdb)", User: "app"},
+		"Entra":                 {User: "app", Options: option("authentication", "Active Directory Password")},
+		"configured connection": {User: "root", Options: option("integrated security", "SSPI")},
+		"needs a database":      {User: "app", Options: option("applicationintent", "ReadOnly")},
+		"Packet Size":           {User: "app", Options: option("packet size", "big")},
+		"through a tunnel":      {User: "app", Instance: "DEV2", Dial: scripted.New().Network},
+		"DB_SSL_CA":             {User: "app", TLS: engine.TLS{CA: t.TempDir()}},
 	} {
 		_, err := New().Open(cfg)
 		scripted.Failure(t, err, engine.CodeInvalidArgument, text)
+	}
+}
+
+func TestOptionThatCannotBeSkippedStopsTheStart(t *testing.T) {
+	for key, value := range map[string]string{
+		"attachdbfilename": "s3cret.mdf", "column encryption setting": "Enabled", "network library": "dbnmpntw",
+		"quotedidentifier": "OFF", "truststore": "s3cret.jks", "authentication": "Active Directory Interactive",
+		"connect timeout": "s3cret", "readonly": "s3cret",
+	} {
+		_, err := New().Open(engine.Config{User: "app", Options: option(key, value)})
+		if failure := scripted.Failure(t, err, engine.CodeInvalidArgument, key); strings.Contains(failure.Message, "s3cret") {
+			t.Errorf("the message repeats the value: %s", failure.Message)
+		}
+	}
+	for key, value := range map[string]string{"column encryption setting": "Disabled", "user instance": "False", "pooling": "true"} {
+		open(t, engine.Config{User: "app", Options: option(key, value)})
+	}
+}
+
+func TestReadOnlyOptionsLowerTheMode(t *testing.T) {
+	for given, want := range map[engine.Option]engine.Mode{
+		{Key: "application intent", Value: "ReadOnly"}: engine.ReadOnly,
+		{Key: "applicationintent", Value: "ReadWrite"}: engine.Full,
+		{Key: "readonly", Value: "true"}:               engine.ReadOnly,
+		{Key: "mode", Value: "Read"}:                   engine.ReadOnly,
+	} {
+		var opened engine.ModeLimiter = open(t, engine.Config{User: "app", Database: "shop", Options: []engine.Option{given}})
+		if got := opened.MaxMode(); got != want {
+			t.Errorf("%v allows %s", given, got)
+		}
 	}
 }

@@ -3,9 +3,11 @@
 package mssql
 
 import (
+	"cmp"
 	"database/sql"
 	"fmt"
 	"net/url"
+	"os"
 	"testing"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -21,8 +23,11 @@ var liveServer = &testserver.Spec{
 	Name: "mssql",
 	Type: "mssql",
 	Container: testserver.Container{
-		Image:    "mcr.microsoft.com/mssql/server:2022-latest",
-		Env:      map[string]string{"ACCEPT_EULA": "Y", "MSSQL_SA_PASSWORD": containerPassword},
+		Image: "mcr.microsoft.com/mssql/server:2022-latest",
+		Env: map[string]string{
+			"ACCEPT_EULA": "Y", "MSSQL_SA_PASSWORD": containerPassword,
+			"MSSQL_COLLATION": cmp.Or(os.Getenv("ANYDB_TEST_MSSQL_COLLATION"), "SQL_Latin1_General_CP1_CI_AS"),
+		},
 		Port:     defaultPort,
 		ReadyLog: "Recovery is complete",
 		Config:   engine.Config{User: "sa", Password: containerPassword, Database: "master", TLS: engine.TLS{Mode: engine.TLSRequire}},
@@ -56,7 +61,7 @@ func TestLiveRoutines(t *testing.T) {
 	db.Exec(t, "CREATE TABLE notes (n int)",
 		"CREATE FUNCTION dbo.shell() RETURNS int BEGIN EXEC master.dbo.xp_msver RETURN 1 END",
 		"CREATE VIEW over_shell AS SELECT dbo.shell() AS n",
-		"CREATE PROCEDURE commits AS BEGIN COMMIT; BEGIN TRANSACTION END")
+		"CREATE PROCEDURE commits AS BEGIN WHILE @@TRANCOUNT > 0 COMMIT; BEGIN TRANSACTION; BEGIN TRANSACTION END")
 	session, err := connect(t, db.Config)
 	must(t, err)
 	err = session.Read(t.Context(), engine.Statement{SQL: "SELECT n FROM over_shell", Vet: &engine.Vet{Names: []string{"over_shell"}}}, &scripted.Sink{})

@@ -14,9 +14,7 @@ import (
 
 type conn struct {
 	*connector
-	link *sqldb.Link
-	// password is held only while logging in.
-	password   string
+	link       *sqldb.Link
 	tlsVersion string
 	searchPath []string
 	// writing is set while a [tx] is open.
@@ -55,13 +53,17 @@ func (c *conn) reset(ctx context.Context) {
 	}
 }
 
-// settings overrides whatever the server's "user options" say. With XACT_ABORT on,
-// abandoning a result would roll back the transaction around it.
-func settings(lockTimeout time.Duration) string {
-	return "SET XACT_ABORT OFF; SET IMPLICIT_TRANSACTIONS OFF; SET ARITHABORT ON; " + setLockTimeout(lockTimeout) + " "
+// settings overrides whatever the server's "user options" say. With XACT_ABORT on, abandoning a result would
+// roll back the transaction around it. Under a day-first language, a datetime reads 2024-02-03 as 2 March.
+func (c *conn) settings(lockTimeout time.Duration) string {
+	return c.options.settings + "SET DATEFORMAT ymd; SET XACT_ABORT OFF; SET IMPLICIT_TRANSACTIONS OFF; " +
+		"SET ARITHABORT ON; " + c.setLockTimeout(lockTimeout) + " "
 }
 
-func setLockTimeout(limit time.Duration) string {
+func (c *conn) setLockTimeout(limit time.Duration) string {
+	if own := c.options.lockTimeout; own > 0 && (limit <= 0 || own < limit) {
+		limit = own
+	}
 	milliseconds := int64(-1)
 	if limit > 0 {
 		milliseconds = min(max(limit.Milliseconds(), 1), 1<<31-1)

@@ -2,23 +2,37 @@ package mssql
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
+	"database/sql/driver"
 	"errors"
+	"fmt"
+	"io"
 	"net"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/any-db-mcp/any-db-mcp/engine-mssql/internal/tdstest"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/enginetest/testserver"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb/scripted"
 )
 
-// These tests run the real driver against loopback listeners.
+// These tests run the real driver against servers on loopback.
 
 func TestUnreachableServer(t *testing.T) {
 	scripted.CheckUnreachable(t, New(), engine.Config{User: "app", Password: "s3cret"})
+}
+
+// start returns the settings that reach a server without TLS, as a configured connection.
+func start(t *testing.T, server *tdstest.Server) engine.Config {
+	return engine.Config{
+		Host: "127.0.0.1", Port: server.Start(t), User: "app", Password: "s3cret", Database: "shop",
+		TLS: engine.TLS{Mode: engine.TLSDisable}, Getenv: func(string) string { return "" },
+	}
 }
 
 func connect(t *testing.T, cfg engine.Config) (*conn, error) {
@@ -51,7 +65,11 @@ func TestTLS(t *testing.T) {
 		"prefer, no TLS":      {tls: engine.TLS{Mode: engine.TLSPrefer}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			cfg := listener{certificate: c.offered}.start(t)
+			server := &tdstest.Server{}
+			if c.offered != nil {
+				server.Encryption, server.Certificate = tdstest.TLS, *c.offered
+			}
+			cfg := start(t, server)
 			cfg.TLS, cfg.Options = c.tls, c.options
 			session, err := connect(t, cfg)
 			if c.refusal != "" {
@@ -70,8 +88,8 @@ func TestCertificateWithANegativeSerialNumber(t *testing.T) {
 	// The serial number follows the version. Changing it spoils the signature, which a trusting client ignores.
 	der, version := certificate.Certificate[0], []byte{0xa0, 3, 2, 1, 2}
 	der[bytes.Index(der, version)+len(version)+2] = 0x80
-	cfg := listener{certificate: &certificate}.start(t)
-	cfg.TLS.TrustServerCertificate = new(true)
+	cfg := start(t, &tdstest.Server{Encryption: tdstest.TLS, Certificate: certificate})
+	cfg.TLS = engine.TLS{TrustServerCertificate: new(true)}
 
 	t.Setenv("GODEBUG", "x509negativeserial=0")
 	_, err = connect(t, cfg)
@@ -79,22 +97,6 @@ func TestCertificateWithANegativeSerialNumber(t *testing.T) {
 	t.Setenv("GODEBUG", "x509negativeserial=1")
 	_, err = connect(t, cfg)
 	must(t, err)
-}
-
-func TestDriverConfirmsACancellation(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cfg := listener{waiting: cancel}.start(t)
-	cfg.TLS.Mode = engine.TLSDisable
-	session, err := connect(t, cfg)
-	must(t, err)
-	params := []engine.Value{{Kind: engine.Float, Bytes: []byte("1.5")}, {}, {Kind: engine.Binary}, engine.TextValue("")}
-	args, err := executeArgs("WAITFOR DELAY '1:00'", params)
-	must(t, err)
-	// The listener stays silent until it gets an attention, so only the confirmation ends this with the link alive.
-	if err := session.link.Query(ctx, execute, args, sqldb.To(nil)); !errors.Is(err, context.Canceled) {
-		t.Fatalf("got %v", err)
-	}
-	must(t, session.Ping(t.Context()))
 }
 
 func TestInstanceIsLookedUpOnlyWithoutAPort(t *testing.T) {
@@ -121,4 +123,83 @@ func TestInstanceIsLookedUpOnlyWithoutAPort(t *testing.T) {
 			t.Errorf("dialed %q, want %q", dialed, want)
 		}
 	}
+}
+
+func TestHandshakeThatTheServerEnds(t *testing.T) {
+	cfg := start(t, &tdstest.Server{Encryption: tdstest.BrokenTLS})
+	cfg.TLS.Mode = engine.TLSRequire
+	_, err := connect(t, cfg)
+	scripted.Failure(t, err, engine.CodeConnectionFailed, "GODEBUG=tlssha1=1")
+}
+
+func TestStrictEncryptionWithAPinnedCertificate(t *testing.T) {
+	pair := testserver.NewAuthority(t).Server
+	certificate, err := tls.LoadX509KeyPair(pair.Cert, pair.Key)
+	must(t, err)
+	server := &tdstest.Server{Encryption: tdstest.StrictTLS, Certificate: certificate}
+	cfg := start(t, server)
+	cfg.TLS, cfg.Options = engine.TLS{}, append(option("encrypt", "strict"), option("servercertificate", pair.Cert)...)
+	session, err := connect(t, cfg)
+	must(t, err)
+	_, err = session.link.Exec(t.Context(), "SELECT 1 -- "+strings.Repeat("x", 9000))
+	must(t, err)
+	if slices.ContainsFunc(server.Take(), func(r tdstest.Request) bool { return r.Split }) || session.tlsVersion != "TLS 1.3" {
+		t.Errorf("a packet took several TLS records, or the version is %q", session.tlsVersion)
+	}
+
+	cfg.Options[1].Value = testserver.NewAuthority(t).Server.Cert
+	_, err = connect(t, cfg)
+	scripted.Failure(t, err, engine.CodeConnectionFailed, "not the one that ServerCertificate names")
+}
+
+func TestFailoverPartner(t *testing.T) {
+	refused := tdstest.Error(18456, 14, "Login failed for user 'app'.")
+	for name, c := range map[string]struct {
+		refusal []tdstest.Token
+		logins  int
+	}{
+		"the primary is a mirror now": {[]tdstest.Token{tdstest.Error(4060, 11, "Cannot open database."), refused}, 1},
+		"the password is wrong":       {[]tdstest.Token{refused}, 0},
+	} {
+		partner := &tdstest.Server{}
+		cfg := start(t, &tdstest.Server{Refusal: c.refusal})
+		cfg.Options = option("failover partner", fmt.Sprint("127.0.0.1,", partner.Start(t)))
+		if _, err := connect(t, cfg); len(partner.Logins()) != c.logins || (err == nil) != (c.logins == 1) {
+			t.Errorf("%s: got %v, and the partner saw %d logins", name, err, len(partner.Logins()))
+		}
+	}
+}
+
+func TestConnectionTimeout(t *testing.T) {
+	cfg := start(t, &tdstest.Server{})
+	cfg.Port = scripted.Listen(t, func(socket net.Conn) { _, _ = io.Copy(io.Discard, socket) })
+	cfg.Options = option("connect timeout", "1")
+	_, err := connect(t, cfg)
+	scripted.Failure(t, err, engine.CodeConnectionFailed, "did not answer in time")
+}
+
+func TestSeveralSubnetsAreTriedAtOnce(t *testing.T) {
+	cfg := engine.Config{Dial: func(ctx context.Context, _, address string) (net.Conn, error) {
+		if address == "silent:1433" {
+			<-ctx.Done()
+			return nil, ctx.Err()
+		}
+		return scripted.New().Network(ctx, "", "")
+	}}
+	reached := errors.New("reached")
+	_, err := sqldb.Dial(t.Context(), &cfg, sqldb.Protocol{
+		Translate: translate,
+		Dial: func(ctx context.Context, wire *sqldb.Wire) (driver.Conn, error) {
+			_, err := dialer{wire: wire}.dialFirst(ctx, []string{"silent", "live"}, "1433")
+			return nil, cmp.Or(err, reached)
+		},
+	})
+	if !errors.Is(err, reached) {
+		t.Errorf("got %v", err)
+	}
+
+	cfg = start(t, &tdstest.Server{})
+	cfg.Options = option("multisubnetfailover", "True")
+	_, err = connect(t, cfg)
+	must(t, err)
 }

@@ -31,12 +31,14 @@ func (sqlServer) Info() engine.Info {
 		Keywords: []string{
 			"server", "initial catalog", "trustservercertificate", "trust server certificate", "encrypt", "integrated security",
 			"trusted_connection", "multipleactiveresultsets", "applicationintent", "application intent", "multisubnetfailover",
+			"authentication", "fedauth", "failover partner",
 		},
 	}
 }
 
 func (sqlServer) Open(cfg engine.Config) (engine.Connector, error) {
 	c := &connector{cfg: cfg, dialect: dialect.New()}
+	c.dialect.NeedsType = needsType
 	c.open = c.login
 	if err := c.configure(); err != nil {
 		return nil, err
@@ -49,8 +51,9 @@ type connector struct {
 	options options
 	dialect *engine.Dialect
 	notices sqldb.Notices
-	// open logs in, and tells the session what it learns on the way.
-	open func(context.Context, *sqldb.Wire, *conn) (driver.Conn, error)
+	entra   entraLogin
+	// open logs in, and tells the attempt what it learns on the way.
+	open func(context.Context, *sqldb.Wire, *attempt) (driver.Conn, error)
 }
 
 func (c *connector) Target() string {

@@ -75,12 +75,12 @@ func remedy(number int32) string {
 		return "This is T-SQL: write SELECT TOP (n) for LIMIT n, @p1 for a parameter, and [name] for a reserved word."
 	case 137:
 		return "Parameters are @p1, @p2 and so on, with one value in params for each."
-	case 226, 574, 3021:
+	case 226, 574, 3021, 15002:
 		return "This cannot run inside a transaction: send it alone with execute."
 	case 229, 230, 300:
 		return "The account lacks that permission: ask the database's owner to grant it."
 	case 257:
-		return "Convert the parameter in the SQL, as in CONVERT(varbinary(max), @p1); a null is sent as nvarchar."
+		return "Convert the parameter in the SQL. For bytes written as 0x00ff that is CONVERT(varbinary(max), @p1, 1)."
 	case 262:
 		return "The account lacks that permission; explain needs GRANT SHOWPLAN."
 	case 334:
@@ -95,6 +95,10 @@ func remedy(number int32) string {
 		return "Check the database's name, and that the login has a user in it."
 	case 4104:
 		return "Check that the table or alias before the dot is in the FROM clause."
+	case 12331:
+		return "Send DDL on a memory-optimized table alone with execute. A natively compiled module needs another client."
+	case 13908:
+		return "That column is internal to the graph table: leave it out."
 	case 18452, 18456:
 		return "Check the user name and the password, and that the server allows SQL Server authentication."
 	case 40613:

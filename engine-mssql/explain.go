@@ -12,7 +12,7 @@ import (
 const planColumn = "Microsoft SQL Server 2005 XML Showplan"
 
 func (c *conn) Explain(ctx context.Context, stmt engine.Statement, analyze bool, sink engine.Sink) ([]engine.PlanStep, error) {
-	values, err := paramValues(stmt.Params)
+	values, err := paramValues(stmt)
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +26,7 @@ func (c *conn) Explain(ctx context.Context, stmt engine.Statement, analyze bool,
 	})
 	err = c.guarded(ctx, stmt, func() error {
 		if analyze {
-			return c.link.Query(ctx, execute, bind("SET STATISTICS XML ON;\n"+stmt.SQL, values), route)
+			return c.query(ctx, stmt, execute, bind("SET STATISTICS XML ON;\n"+stmt.SQL, values), route)
 		}
 		return c.estimate(ctx, stmt.SQL, values, route)
 	})

@@ -26,7 +26,7 @@ func scriptedConn(t *testing.T, cfg engine.Config) (*conn, *scripted.Conn) {
 	server.On(writeState, scripted.Row(int64(0), int64(700), int64(-1)))
 	cfg.User, cfg.Dial = "app", server.Network
 	opened := open(t, cfg)
-	opened.open = func(ctx context.Context, wire *sqldb.Wire, _ *conn) (driver.Conn, error) {
+	opened.open = func(ctx context.Context, wire *sqldb.Wire, _ *attempt) (driver.Conn, error) {
 		return server.Open(ctx, wire)
 	}
 	session, err := opened.Connect(t.Context())
@@ -55,7 +55,7 @@ func serverError(number int32, message string) scripted.Reply {
 }
 
 func outcomeResult(count int64, id driver.Value) scripted.Result {
-	return scripted.Result{Names: []string{outcomeColumn, ""}, Types: []sqldb.ColumnType{{Name: "BIGINT"}, {Name: "DECIMAL"}}, Rows: []row{{count, id}}}
+	return scripted.Result{Names: []string{outcomeColumn, "", ""}, Types: []sqldb.ColumnType{{Name: "BIGINT"}, {Name: "DECIMAL"}}, Rows: []row{{count, id, int64(700)}}}
 }
 
 // The parser takes COLLATE only at the end of a select list's item.
@@ -85,6 +85,8 @@ func TestEveryStatementParses(t *testing.T) {
 		must(t, err)
 	}
 	_, err := c.Server(ctx)
+	must(t, err)
+	_, err = c.Routines(ctx, []string{"p"})
 	must(t, err)
 	read := engine.Statement{SQL: "SELECT a FROM t WHERE a = @p1", Params: []engine.Value{engine.TextValue("x")}, Vet: &engine.Vet{Names: []string{"t"}}}
 	must(t, c.Read(ctx, read, sink))

@@ -2,8 +2,11 @@ package mssql
 
 import (
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
@@ -15,19 +18,50 @@ const execute = "sp_executesql"
 
 const maxPrecision = 38
 
+type (
+	// narrowText is declared as varchar. An nvarchar would make the server convert the column, and scan it.
+	narrowText string
+	// binaryNull is a null for a binary column, to which the server does not convert an nvarchar.
+	binaryNull struct{}
+)
+
+// needsType is [engine.Dialect.NeedsType].
+func needsType(param engine.Value) bool {
+	switch param.Kind {
+	case engine.Null, engine.Float:
+		return true
+	case engine.Int:
+		return len(param.Bytes) > maxPrecision
+	case engine.Text:
+		return isASCII(param.String())
+	default:
+		return false
+	}
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+}
+
 // executeArgs returns the arguments of [execute] for a user's statement.
-func executeArgs(text string, params []engine.Value) ([]any, error) {
-	values, err := paramValues(params)
+func executeArgs(stmt engine.Statement) ([]any, error) {
+	values, err := paramValues(stmt)
 	if err != nil {
 		return nil, err
 	}
-	return bind(text, values), nil
+	return bind(stmt.SQL, values), nil
 }
 
-func paramValues(params []engine.Value) ([]any, error) {
-	values, err := sqldb.Args(params, func(digits string) any { return sqldb.ParseDecimal(digits) })
-	for i, value := range values {
-		number, ok := value.(sqldb.Decimal)
+func paramValues(stmt engine.Statement) ([]any, error) {
+	values, err := sqldb.Args(stmt.Params, func(digits string) any { return sqldb.ParseDecimal(digits) })
+	if err != nil {
+		return nil, err
+	}
+	for i, param := range sqldb.Params(stmt) {
+		if typed, ok := byType(param); ok {
+			values[i] = typed
+		}
+		number, ok := values[i].(sqldb.Decimal)
 		if !ok {
 			continue
 		}
@@ -39,7 +73,41 @@ func paramValues(params []engine.Value) ([]any, error) {
 				WithHint("Pass it as a string, and write CAST(@p%d AS float) if rounding will do.", i+1)
 		}
 	}
-	return values, err
+	return values, nil
+}
+
+var numeral = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d+)?$`)
+
+// byType returns the value for a parameter that the type it meets makes something else of.
+func byType(param sqldb.Param) (any, bool) {
+	text := param.String()
+	switch {
+	case param.Meets("binary", "varbinary", "image", "timestamp", "rowversion", "geography", "geometry", "hierarchyid"):
+		if param.Kind == engine.Null {
+			return binaryNull{}, true
+		}
+		return param.Hex()
+	case param.Meets("float", "real") && numeral.MatchString(text):
+		number, err := strconv.ParseFloat(text, 64)
+		if param.Meets("real") {
+			// A real is shown in its shortest digits, which as a float are another number.
+			number, err = strconv.ParseFloat(text, 32)
+		}
+		return number, err == nil
+	case param.Kind != engine.Text:
+		return nil, false
+	case param.Meets("varchar", "char"):
+		// Other characters would pass through the database's code page, which may not be the column's.
+		return narrowText(text), isASCII(text)
+	case param.Meets("tinyint", "smallint", "int", "bigint", "decimal", "numeric", "money", "smallmoney"):
+		// As text, the server would round it to the other side's scale before comparing.
+		if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return whole, true
+		}
+		return sqldb.ParseDecimal(text), numeral.MatchString(text)
+	default:
+		return nil, false
+	}
 }
 
 func bind(text string, values []any) []any {
@@ -48,12 +116,23 @@ func bind(text string, values []any) []any {
 	}
 	args := []any{text, declare(values)}
 	for _, value := range values {
-		if number, ok := value.(sqldb.Decimal); ok {
-			value = number.String()
-		}
-		args = append(args, value)
+		args = append(args, driverValue(value))
 	}
 	return args
+}
+
+// driverValue returns what travels. The server converts it to the declared type.
+func driverValue(value any) any {
+	switch value := value.(type) {
+	case sqldb.Decimal:
+		return value.String()
+	case narrowText:
+		return string(value)
+	case binaryNull:
+		return []byte(nil)
+	default:
+		return value
+	}
 }
 
 // declare returns a list such as "@p1 bigint, @p2 decimal(3,2)".
@@ -78,6 +157,15 @@ func typeOf(value any) string {
 	case sqldb.Decimal:
 		precision, scale := value.Size()
 		return fmt.Sprintf("decimal(%d,%d)", precision, scale)
+	case float64:
+		return "float"
+	case narrowText:
+		if len(value) > 8000 {
+			return "varchar(max)"
+		}
+		return "varchar(8000)"
+	case binaryNull:
+		return "varbinary(8000)"
 	case []byte:
 		if len(value) > 8000 {
 			return "varbinary(max)"

@@ -73,6 +73,8 @@ func parsePlan(document string) ([]*operator, error) {
 type planReader struct {
 	operators, open []*operator
 	path            []string
+	// remarks are about the whole statement. They come before its first operator, which shows them.
+	remarks []string
 }
 
 func (p *planReader) enter(e element) {
@@ -89,12 +91,31 @@ func (p *planReader) enter(e element) {
 		}
 		if current != nil {
 			next.parent = current.id
+		} else {
+			next.warnings, p.remarks = p.remarks, nil
 		}
 		p.operators, p.open = append(p.operators, next), append(p.open, next)
 	case current != nil:
 		current.note(p.path[len(p.path)-1], e)
+	case len(p.path) > 0:
+		p.remark(p.path[len(p.path)-1], e)
 	}
 	p.path = append(p.path, e.Name.Local)
+}
+
+// remark notes the statement's warnings, and the indexes that the server would have liked.
+func (p *planReader) remark(parent string, e element) {
+	last := len(p.remarks) - 1
+	switch name := e.Name.Local; {
+	case parent == "Warnings":
+		p.remarks = append(p.remarks, strings.TrimSpace(name+" "+e.text("Expression")))
+	case name == "MissingIndex":
+		p.remarks = append(p.remarks, name+" on "+e.text("Schema")+"."+e.text("Table"))
+	case parent == "MissingIndex" && last >= 0:
+		p.remarks[last] += " " + e.text("Usage")
+	case parent == "ColumnGroup" && last >= 0:
+		p.remarks[last] += " " + e.text("Name")
+	}
 }
 
 func (p *planReader) leave(name string) {

@@ -1,8 +1,10 @@
 package mssql
 
 import (
+	"cmp"
 	"context"
 	"strings"
+	"time"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
@@ -18,14 +20,15 @@ const (
 )
 
 func (c *conn) Read(ctx context.Context, stmt engine.Statement, sink engine.Sink) error {
-	args, err := executeArgs(stmt.SQL, stmt.Params)
+	args, err := executeArgs(stmt)
 	if err != nil {
 		return err
 	}
 	return c.guarded(ctx, stmt, func() error {
 		results := 0
-		err := c.link.Query(ctx, execute, args, func([]string) (engine.Sink, error) {
-			if results++; results > 1 {
+		err := c.query(ctx, stmt, execute, args, func([]string) (engine.Sink, error) {
+			results++
+			if results > 1 {
 				return nil, notARead("returned more than one result")
 			}
 			return sink, nil
@@ -37,13 +40,28 @@ func (c *conn) Read(ctx context.Context, stmt engine.Statement, sink engine.Sink
 	})
 }
 
+// query sends a request that holds a user's statement.
+func (c *conn) query(ctx context.Context, stmt engine.Statement, request string, args []any, route sqldb.Route) error {
+	documents := documentJoiner{route: route, limit: stmt.MaxCellBytes}
+	err := c.link.Query(withNotify(ctx, stmt.Notify), request, args, documents.pick)
+	if err == nil {
+		err = documents.flush()
+	}
+	return sqldb.Started(err)
+}
+
+// readLockTimeout ends a blocked read a little before its time limit would, so that the error can name the cause.
+func readLockTimeout(stmt engine.Statement) time.Duration {
+	return cmp.Or(stmt.LockTimeout, stmt.Timeout-stmt.Timeout/10)
+}
+
 // guarded vets stmt and calls run inside a transaction, which it then rolls back.
 func (c *conn) guarded(ctx context.Context, stmt engine.Statement, run func() error) error {
 	if err := refuseEscapes(stmt.SQL); err != nil {
 		return err
 	}
 	c.reset(ctx)
-	_, err := c.link.Exec(ctx, settings(stmt.LockTimeout)+beginRead)
+	_, err := c.link.Exec(ctx, c.settings(readLockTimeout(stmt))+beginRead)
 	if err == nil {
 		err = c.vet(ctx, stmt.Vet)
 	}
@@ -74,7 +92,10 @@ func refuseEscapes(text string) error {
 	if !words.At(0).Is("SELECT", "WITH", "(", ";", "INSERT", "UPDATE", "DELETE", "MERGE") {
 		return notARead("does not start with SELECT or WITH")
 	}
-	for _, word := range words {
+	for i, word := range words {
+		if word.Is("CALL") && (words.At(i-1).Is("{") || words.At(i-1).Is("=") && words.At(i-3).Is("{")) {
+			return notARead("calls a procedure")
+		}
 		// A number or an amount of money may touch the next keyword.
 		touching := !word.Quoted && (!word.IsName() || word.Text[0] == '$')
 		for _, escape := range escapes {

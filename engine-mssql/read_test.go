@@ -49,7 +49,7 @@ func TestReadCannotLeaveItsTransaction(t *testing.T) {
 	for _, text := range []string{
 		"SELECT 1 COMMIT DELETE FROM t COMMIT", "SELECT 1commit", "SELECT $1.5e0ROLLBACK", "SELECT $commit", "sp_who", "",
 		"SELECT 1 --\rexec('x')", "SELECT 1 /* /* */ ' */ COMMIT -- '", "SELECT * FROM OPENQUERY(far, 'x')", "SELECT 1 SHUTDOWN",
-		"SELECT [a]]'] COMMIT --'", "CREATE TABLE t (n int)",
+		"SELECT [a]]'] COMMIT --'", "CREATE TABLE t (n int)", "SELECT 1 {call p}", "SELECT 1 { ? = CALL p(1) }",
 	} {
 		scripted.Failure(t, session.Read(t.Context(), engine.Statement{SQL: text}, &scripted.Sink{}), engine.CodeRefused, "not a single read")
 	}
@@ -94,10 +94,10 @@ func TestParametersAreDeclaredExactly(t *testing.T) {
 	number := func(kind engine.ValueKind, text string) engine.Value {
 		return engine.Value{Kind: kind, Bytes: []byte(text)}
 	}
-	got, err := executeArgs("q", []engine.Value{
+	got, err := executeArgs(engine.Statement{SQL: "q", Params: []engine.Value{
 		number(engine.Int, "7"), number(engine.Int, "9007199254740993"), number(engine.Int, "18446744073709551615"),
 		number(engine.Float, "-0.050"), number(engine.Float, "1.5E3"), number(engine.Bool, "true"), {}, engine.TextValue("x'"), number(engine.Binary, ""),
-	})
+	}})
 	must(t, err)
 	want := []any{
 		"q", "@p1 int, @p2 bigint, @p3 decimal(20,0), @p4 decimal(3,3), @p5 decimal(4,0), @p6 bit, @p7 nvarchar(4000), @p8 nvarchar(4000), @p9 varbinary(8000)",
@@ -106,7 +106,7 @@ func TestParametersAreDeclaredExactly(t *testing.T) {
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %#v\nwant %#v", got, want)
 	}
-	_, err = executeArgs("q", []engine.Value{number(engine.Float, "1e999999999999")})
+	_, err = executeArgs(engine.Statement{SQL: "q", Params: []engine.Value{number(engine.Float, "1e999999999999")}})
 	scripted.Failure(t, err, engine.CodeInvalidArgument, "38 digits")
 	// Each of these takes two of the 4000 units.
 	if got := typeOf(string(slices.Repeat([]rune{'😀'}, 2001))); got != "nvarchar(max)" {

@@ -10,11 +10,11 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
 
-// A procedure or a trigger can end the transaction around it. The temporary table tells how: it is made
-// inside the transaction, so it outlives only a commit.
+// The transaction is two deep, which absorbs the COMMIT of a procedure or a trigger. One that insists can still end it.
+// The temporary table tells how: it is made inside the transaction, so it outlives only a commit.
 const (
 	beginWrite = "IF OBJECT_ID(N'tempdb..#any_db_mcp') IS NOT NULL DROP TABLE #any_db_mcp; " +
-		"BEGIN TRANSACTION; CREATE TABLE #any_db_mcp (n int); SELECT CURRENT_TRANSACTION_ID();"
+		"BEGIN TRANSACTION; BEGIN TRANSACTION; CREATE TABLE #any_db_mcp (n int); SELECT CURRENT_TRANSACTION_ID();"
 	writeState = "SELECT ROWCOUNT_BIG(), CASE WHEN @@TRANCOUNT > 0 THEN CURRENT_TRANSACTION_ID() END, " +
 		"OBJECT_ID(N'tempdb..#any_db_mcp');"
 	commit   = "WHILE @@TRANCOUNT > 1 COMMIT TRANSACTION; COMMIT TRANSACTION;"
@@ -25,7 +25,7 @@ const (
 // The line break ends any comment, and the semicolon is the one that MERGE needs.
 const (
 	outcomeColumn = "any-db-mcp outcome"
-	outcome       = "\n;SELECT ROWCOUNT_BIG() AS [" + outcomeColumn + "], SCOPE_IDENTITY();"
+	outcome       = "\n;SELECT ROWCOUNT_BIG() AS [" + outcomeColumn + "], SCOPE_IDENTITY(), CURRENT_TRANSACTION_ID();"
 )
 
 type tx struct {
@@ -49,19 +49,19 @@ func (c *conn) Begin(ctx context.Context) (engine.Tx, error) {
 }
 
 func (t *tx) begin(ctx context.Context) error {
-	return t.conn.link.Each(ctx, settings(t.lockTimeout)+beginWrite, nil, func(r sqldb.Record) { t.id = r.Text(0) })
+	return t.conn.link.Each(ctx, t.conn.settings(t.lockTimeout)+beginWrite, nil, func(r sqldb.Record) { t.id = r.Text(0) })
 }
 
 func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) (engine.Result, error) {
 	if t.id == "" {
 		return engine.Result{}, endedError()
 	}
-	values, err := paramValues(stmt.Params)
+	values, err := paramValues(stmt)
 	if err != nil {
 		return engine.Result{}, err
 	}
 	if stmt.LockTimeout != t.lockTimeout {
-		if _, err := t.conn.link.Exec(ctx, setLockTimeout(stmt.LockTimeout)); err != nil {
+		if _, err := t.conn.link.Exec(ctx, t.conn.setLockTimeout(stmt.LockTimeout)); err != nil {
 			return engine.Result{}, err
 		}
 		t.lockTimeout = stmt.LockTimeout
@@ -70,11 +70,15 @@ func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) 
 		return engine.Result{}, err
 	}
 	t.ranAdmin = t.ranAdmin || stmt.Kind == engine.KindAdmin
-	result, err := t.conn.run(ctx, stmt, values, sink)
-	if err == nil && stmt.Kind != engine.KindAdmin {
-		return result, nil
+	ran, err := t.conn.run(ctx, stmt, values, sink)
+	if err == nil && (stmt.Kind == engine.KindRead || ran.transaction == t.id) {
+		return ran.Result, nil
 	}
-	return t.checkTransaction(ctx, stmt, err)
+	result, err := t.checkTransaction(ctx, stmt, err)
+	if err == nil && stmt.Kind == engine.KindWrite {
+		result.AffectedRows, result.InsertID = ran.AffectedRows, ran.InsertID
+	}
+	return result, err
 }
 
 // checkTransaction finds out what became of the transaction after a statement that may have ended it.
@@ -92,7 +96,7 @@ func (t *tx) checkTransaction(ctx context.Context, stmt engine.Statement, failur
 		result.AffectedRows = 0
 	}
 	switch {
-	case err != nil && (stmt.Verb == "EXEC" || stmt.Verb == "EXECUTE"):
+	case err != nil && (runsCode(stmt) || failure == nil && stmt.Kind == engine.KindWrite):
 		return result, sqldb.Unsettled(failure, err)
 	case err != nil && failure == nil:
 		return result, err
@@ -110,6 +114,11 @@ func (t *tx) checkTransaction(ctx context.Context, stmt engine.Statement, failur
 	default:
 		return result, t.begin(ctx)
 	}
+}
+
+// runsCode reports a statement that may hold or call a COMMIT.
+func runsCode(stmt engine.Statement) bool {
+	return slices.Contains([]string{"EXEC", "EXECUTE", "BEGIN", "IF", "WHILE"}, stmt.Verb)
 }
 
 func (t *tx) restart(ctx context.Context) error {
@@ -155,51 +164,67 @@ func (c *conn) resetNow(ctx context.Context) {
 }
 
 func (c *conn) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) (engine.Result, error) {
-	values, err := paramValues(stmt.Params)
+	values, err := paramValues(stmt)
 	if err != nil {
 		return engine.Result{}, err
 	}
 	c.reset(ctx)
-	if _, err := c.link.Exec(ctx, settings(stmt.LockTimeout)); err != nil {
+	if _, err := c.link.Exec(ctx, c.settings(stmt.LockTimeout)); err != nil {
 		return engine.Result{}, err
 	}
 	defer c.resetNow(ctx)
 	if err := c.vet(ctx, stmt.Vet); err != nil {
 		return engine.Result{}, err
 	}
-	return c.run(ctx, stmt, values, sink)
+	ran, err := c.run(ctx, stmt, values, sink)
+	return ran.Result, err
 }
 
-// run sends a statement, and its first result to sink.
-func (c *conn) run(ctx context.Context, stmt engine.Statement, values []any, sink engine.Sink) (engine.Result, error) {
-	if stmt.Kind != engine.KindRead {
-		sink = sqldb.ToTheEnd(sink)
-	}
-	first := sqldb.Pick(func([]string) engine.Sink {
-		wanted := sink
-		sink = nil
-		return wanted
-	})
+// A runResult is what the reply to a statement says of it.
+type runResult struct {
+	engine.Result
+	// transaction is the number of the transaction after a write, and empty after other statements.
+	transaction string
+}
+
+// run sends a statement, and its results to sink and to the statement's further sinks.
+func (c *conn) run(ctx context.Context, stmt engine.Statement, values []any, sink engine.Sink) (runResult, error) {
 	switch {
-	case stmt.Kind == engine.KindAdmin && len(values) == 0:
+	case stmt.Kind == engine.KindRead:
+		return runResult{}, c.query(ctx, stmt, execute, bind(stmt.SQL, values), sqldb.To(sink))
+	case stmt.Kind == engine.KindWrite:
+		return c.write(ctx, stmt, values, sink)
+	case len(values) == 0:
 		// A plain batch, so that a temporary table lasts for the later steps.
 		// The space keeps the driver from taking the text for a procedure's name or a bulk load.
-		return engine.Result{}, c.link.Query(ctx, " "+stmt.SQL, nil, first)
-	case stmt.Kind != engine.KindWrite:
-		return engine.Result{}, c.link.Query(ctx, execute, bind(stmt.SQL, values), first)
+		return runResult{}, c.query(ctx, stmt, " "+stmt.SQL, nil, sqldb.InTurn(sink, stmt.NextSink))
+	default:
+		return runResult{}, c.query(ctx, stmt, execute, bind(stmt.SQL, values), sqldb.InTurn(sink, stmt.NextSink))
 	}
-	if !slices.ContainsFunc(quoting().Split(stmt.SQL), func(word sqldb.Word) bool { return word.Is("OUTPUT") }) {
-		sink = nil // Any rows are a trigger's.
-	}
-	var result engine.Result
-	err := c.link.Query(ctx, execute, bind(stmt.SQL+outcome, values), func(columns []string) (engine.Sink, error) {
-		if len(columns) != 2 || columns[0] != outcomeColumn {
-			return first(columns)
+}
+
+func (c *conn) write(ctx context.Context, stmt engine.Statement, values []any, sink engine.Sink) (runResult, error) {
+	var ran runResult
+	// A query that draws from a sequence or takes locks is a write too.
+	hasRows := stmt.Verb == "SELECT" ||
+		slices.ContainsFunc(quoting().Split(stmt.SQL), func(word sqldb.Word) bool { return word.Is("OUTPUT") })
+	route := sqldb.Pick(func(columns []string) engine.Sink {
+		switch {
+		case columns[0] == outcomeColumn:
+			return sqldb.Visit(func(r sqldb.Record) {
+				ran.AffectedRows, ran.InsertID, ran.transaction = r.Int(0), r.Text(1), r.Text(2)
+			})
+		case hasRows:
+			hasRows = false
+			return sqldb.ToTheEnd(sink)
+		case stmt.Notify != nil:
+			// No mask has been applied to it.
+			stmt.Notify("A trigger returned a result set, which is not shown.")
 		}
-		return sqldb.Visit(func(r sqldb.Record) { result.AffectedRows, result.InsertID = r.Int(0), r.Text(1) }), nil
+		return nil
 	})
-	if err != nil {
-		return engine.Result{}, err
+	if err := c.query(ctx, stmt, execute, bind(stmt.SQL+outcome, values), route); err != nil {
+		return runResult{}, err
 	}
-	return result, nil
+	return ran, nil
 }

@@ -120,7 +120,7 @@ func TestExecOpensNoTransaction(t *testing.T) {
 	session, server := scriptedConn(t, engine.Config{})
 	_, err := session.Exec(t.Context(), engine.Statement{SQL: "CREATE DATABASE d", Kind: engine.KindAdmin}, &scripted.Sink{})
 	must(t, err)
-	if calls := server.Expect(t, "<reset>", "SET ", " CREATE DATABASE d", "<reset>", "<ping>"); calls[1].SQL != settings(0) {
+	if calls := server.Expect(t, "<reset>", "SET ", " CREATE DATABASE d", "<reset>", "<ping>"); calls[1].SQL != session.settings(0) {
 		t.Errorf("it began with %s", calls[1].SQL)
 	}
 }

@@ -42,6 +42,7 @@ jobs:
       ANYDB_TEST_MYSQL_IMAGE: ${{ matrix.images.mysql }}
       ANYDB_TEST_MARIADB_IMAGE: ${{ matrix.images.mariadb }}
       ANYDB_TEST_MSSQL_IMAGE: ${{ matrix.images.mssql }}
+      ANYDB_TEST_MSSQL_COLLATION: ${{ matrix.images.collation }}
       ANYDB_TEST_ORACLE_IMAGE: ${{ matrix.images.oracle }}
       RELEASED: ${{ inputs.released && '--released' || '' }}
     steps:

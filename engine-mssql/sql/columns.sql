@@ -10,10 +10,17 @@ SELECT s.name, o.name, c.name,
     WHEN y.name IN (N'decimal', N'numeric') THEN CONCAT(N'(', c.precision, N',', c.scale, N')')
     WHEN y.name IN (N'time', N'datetime2', N'datetimeoffset') THEN CONCAT(N'(', c.scale, N')')
     ELSE N''
+  END + CASE
+    -- The name of an alias type follows its base type, as a comment.
+    WHEN TYPE_NAME(c.user_type_id) <> y.name THEN N' /* ' + TYPE_NAME(c.user_type_id) + N' */'
+    ELSE N''
   END,
   c.is_nullable,
   COALESCE(k.definition COLLATE DATABASE_DEFAULT, d.definition COLLATE DATABASE_DEFAULT),
   CASE
+    -- SELECT * leaves these out: the hidden columns of a period or a ledger, and a graph table's internal ones.
+    WHEN c.is_hidden = 1 AND c.generated_always_type > 0 THEN N'generated, invisible'
+    WHEN c.is_hidden = 1 THEN N'invisible'
     WHEN c.is_identity = 1 THEN N'auto_increment'
     WHEN k.is_persisted = 1 THEN N'generated stored'
     WHEN c.is_computed = 1 THEN N'generated virtual'
@@ -21,12 +28,22 @@ SELECT s.name, o.name, c.name,
     WHEN c.is_column_set = 1 THEN N'generated column set'
     WHEN c.generated_always_type > 0 OR y.name = N'timestamp' THEN N'generated'
   END,
-  CAST(e.value AS nvarchar(4000))
+  CAST(e.value AS nvarchar(4000)),
+  CASE
+    WHEN HAS_PERMS_BY_NAME(y.object_name, 'OBJECT', 'SELECT') = 1 THEN 0
+    WHEN HAS_PERMS_BY_NAME(y.object_name, 'OBJECT', 'SELECT', c.name, 'COLUMN') = 0 THEN 1
+  END
 FROM sys.all_objects o
 JOIN sys.schemas s ON s.schema_id = o.schema_id
 JOIN sys.all_columns c ON c.object_id = o.object_id
--- An account may be unable to see an alias type.
-CROSS APPLY (SELECT COALESCE(TYPE_NAME(c.user_type_id), TYPE_NAME(c.system_type_id), N'user-defined') AS name) y
+-- The CLR types share the system type 240, and the types of later releases borrow an older one.
+CROSS APPLY (
+  SELECT COALESCE(
+      CASE WHEN c.user_type_id >= 256 AND c.system_type_id <> 240 THEN TYPE_NAME(c.system_type_id) END,
+      TYPE_NAME(c.user_type_id), N'user-defined'
+    ) AS name,
+    QUOTENAME(s.name) + N'.' + QUOTENAME(o.name) AS object_name
+) y
 LEFT JOIN sys.computed_columns k ON k.object_id = c.object_id AND k.column_id = c.column_id
 LEFT JOIN sys.default_constraints d ON d.object_id = c.default_object_id
 LEFT JOIN sys.extended_properties e

@@ -5,7 +5,17 @@ SELECT s.name, o.name,
     WHEN EXISTS (SELECT 1 FROM sys.partitions p WHERE p.object_id = o.object_id AND p.partition_number > 1)
       THEN N'partitioned table'
   END,
-  CAST(e.value AS nvarchar(4000))
+  CAST(e.value AS nvarchar(4000)),
+  CASE
+    WHEN HAS_PERMS_BY_NAME(QUOTENAME(s.name) + N'.' + QUOTENAME(o.name), 'OBJECT', 'SELECT') = 1 THEN 0
+    WHEN NOT EXISTS (
+      SELECT 1
+      FROM sys.all_columns c
+      WHERE c.object_id = o.object_id AND HAS_PERMS_BY_NAME(
+        QUOTENAME(s.name) + N'.' + QUOTENAME(o.name), 'OBJECT', 'SELECT', c.name, 'COLUMN'
+      ) = 1
+    ) THEN 1
+  END
 FROM sys.all_objects o
 JOIN sys.schemas s ON s.schema_id = o.schema_id
 LEFT JOIN sys.tables t ON t.object_id = o.object_id

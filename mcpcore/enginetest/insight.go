@@ -68,9 +68,6 @@ func checkProbes(t *testing.T, b *bench) {
 			}
 			s.renew(t)
 			err := s.Read(bounded(t), statement(engine.KindRead, probe.SQL), &got)
-			if err != nil && probe.Topic == engine.TopicSlowQueries && probe.Remedy != "" {
-				t.Skipf("statement statistics are often not installed: %v", err)
-			}
 			succeed(t, probe.SQL, err)
 			equal(t, "number of columns", len(got.columns), 5)
 			for _, row := range got.rows {

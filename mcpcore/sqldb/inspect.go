@@ -2,6 +2,7 @@ package sqldb
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,18 +13,19 @@ import (
 // A CatalogReader reads a catalog with queries whose rows have the shapes given here, where "table" is two
 // columns, a schema and a name. Each query says IN_SCOPE(schema, name) in place of the condition that
 // selects its tables, and gets the scope's schema and table, or NULL, as its two parameters.
+// The columns "denied" and "invalid" may be left out.
 type CatalogReader struct {
 	// Each runs a query.
 	Each func(ctx context.Context, query string, args []any, visit func(Record)) error
 	// InScope returns what replaces IN_SCOPE, with $1 and $2 for its arguments.
 	InScope func(engine.Scope) string
 
-	// Tables: table, kind, comment.
+	// Tables: table, kind, comment, denied.
 	Tables string
-	// Columns: table, name, type, nullable, default or expression, extra, comment.
+	// Columns: table, name, type, nullable, default or expression, extra, comment, denied.
 	Columns string
-	// Indexes: table, name, unique, primary, method, condition, column, expression, descending, a further option.
-	// There is a row for each column of the key. A row without a column adds only its option.
+	// Indexes: table, name, unique, primary, method, condition, column, expression, descending, a further option,
+	// invalid. There is a row for each column of the key. A row without a column adds only its option.
 	Indexes []string
 	// ForeignKeys: table, referenced table, name, column, referenced column, on delete, on update.
 	ForeignKeys string
@@ -69,21 +71,22 @@ func (c *CatalogReader) Inspect(ctx context.Context, scope engine.Scope, searchP
 	if catalog := rows.Catalog(searchPath...); scope.NamesOnly || len(catalog.Tables) == 0 {
 		return catalog, nil
 	}
-	steps := []catalogStep{{[]string{c.Columns}, rows.column}, {c.Indexes, rows.index}}
+	steps := []catalogStep{
+		{queries: []string{c.Columns}, visit: rows.column},
+		{queries: c.Indexes, visit: rows.index, dispensable: "indexes"},
+	}
 	if !scope.ColumnsOnly {
 		steps = append(steps, []catalogStep{
-			{[]string{c.ForeignKeys}, rows.foreignKey},
-			{[]string{c.Checks}, rows.check},
-			{[]string{c.Triggers}, rows.trigger},
-			{c.Definitions, rows.definition},
-			{[]string{c.Parts}, rows.part},
+			{queries: []string{c.ForeignKeys}, visit: rows.foreignKey},
+			{queries: []string{c.Checks}, visit: rows.check, dispensable: "checks"},
+			{queries: []string{c.Triggers}, visit: rows.trigger},
+			{queries: c.Definitions, visit: rows.definition},
+			{queries: []string{c.Parts}, visit: rows.part},
 		}...)
 	}
 	for _, step := range steps {
-		for _, query := range step.queries {
-			if err := c.each(ctx, query, scope, step.visit); err != nil {
-				return nil, err
-			}
+		if err := c.readStep(ctx, step, scope, &rows); err != nil {
+			return nil, err
 		}
 	}
 	catalog := rows.Catalog(searchPath...)
@@ -100,6 +103,22 @@ func (c *CatalogReader) Inspect(ctx context.Context, scope engine.Scope, searchP
 type catalogStep struct {
 	queries []string
 	visit   func(Record)
+	// dispensable, unless empty, names a part that no guard rests on, so that the catalog can do without it.
+	dispensable string
+}
+
+func (c *CatalogReader) readStep(ctx context.Context, step catalogStep, scope engine.Scope, rows *catalogRows) error {
+	for _, query := range step.queries {
+		err := c.each(ctx, query, scope, step.visit)
+		if failure, ok := errors.AsType[*engine.Error](err); ok && failure.Code == engine.CodeSQL && step.dispensable != "" {
+			rows.catalog.Unread = append(rows.catalog.Unread, step.dispensable)
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type catalogRows struct {
@@ -108,11 +127,13 @@ type catalogRows struct {
 }
 
 func (c *catalogRows) table(r Record) {
-	c.AddTable(engine.Table{Name: r.Name(0), Kind: engine.TableKind(r.Text(2)), Comment: r.Text(3)})
+	c.AddTable(engine.Table{Name: r.Name(0), Kind: engine.TableKind(r.Text(2)), Comment: r.Text(3), Denied: r.Bool(4)})
 }
 
 func (c *catalogRows) column(r Record) {
 	column := engine.Column{Name: r.Text(2), Type: r.Text(3), Nullable: r.Bool(4), Extra: r.Text(6), Comment: r.Text(7)}
+	table := c.Table(r.Name(0))
+	column.Denied = r.Bool(8) || table != nil && table.Denied
 	switch text := strings.TrimSpace(r.Text(5)); {
 	case strings.HasPrefix(column.Extra, "generated"):
 		column.Expression = text
@@ -130,7 +151,10 @@ func (c *catalogRows) index(r Record) {
 	if expression := r.Text(8); expression != "" {
 		key = quotedColumn.ReplaceAllString(expression, "$1")
 	}
-	index := engine.Index{Name: r.Text(2), Unique: r.Bool(3), Primary: r.Bool(4), Method: r.Text(5), Where: r.Text(6), Options: r.Text(10)}
+	index := engine.Index{
+		Name: r.Text(2), Unique: r.Bool(3), Primary: r.Bool(4), Method: r.Text(5), Where: r.Text(6),
+		Options: r.Text(10), Invalid: r.Bool(11),
+	}
 	if key == "" {
 		c.addIndex(r.Name(0), index)
 		return

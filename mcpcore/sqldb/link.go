@@ -188,6 +188,9 @@ func (l *Link) judge(err error) error {
 	if own, ok := errors.AsType[callerError](err); ok {
 		return own.error
 	}
+	if own, ok := errors.AsType[*engine.Error](err); ok && own.Code != engine.CodeConnectionFailed {
+		return own // The engine's layer over the driver declined something.
+	}
 	if answer := l.protocol.Translate(err); answer != nil {
 		if answer.Code == engine.CodeConnectionFailed {
 			l.Cut()
@@ -229,4 +232,12 @@ func Unsettled(failure, lost error) *engine.Error {
 		Hint:    "Look at the data before trying again.",
 		Err:     failure,
 	}
+}
+
+// Started marks a lost connection as one that came after the user's statement was sent, and returns err.
+func Started(err error) error {
+	if failure, ok := errors.AsType[*engine.Error](err); ok && failure.Code == engine.CodeConnectionFailed {
+		failure.Started = true
+	}
+	return err
 }

@@ -70,3 +70,23 @@ func (q Queries) Server(ctx context.Context, each EachFunc, server engine.Server
 func (q Queries) Probe(topic engine.Topic, name, query, remedy string) engine.Probe {
 	return engine.Probe{Topic: topic, Name: name, SQL: q.Text(query), Remedy: remedy}
 }
+
+// Routines is [engine.RoutineReader.Routines] by the query routine_code, which compares NAME_LIST() in upper case.
+// Its rows are a schema, a name and a piece of the code, with the pieces of one routine together and in order.
+func (q Queries) Routines(ctx context.Context, each EachFunc, placeholder string, names []string) ([]engine.Routine, error) {
+	upper := make([]string, len(names))
+	for i, name := range names {
+		upper[i] = strings.ToUpper(name)
+	}
+	var routines []engine.Routine
+	var body strings.Builder
+	err := EachNamed(ctx, each, q.Text("routine_code"), placeholder, distinct(upper), func(r Record) {
+		if len(routines) == 0 || routines[len(routines)-1].Name != r.Name(0) {
+			routines = append(routines, engine.Routine{Name: r.Name(0)})
+			body.Reset()
+		}
+		body.WriteString(r.Text(2))
+		routines[len(routines)-1].Body = body.String()
+	})
+	return routines, err
+}

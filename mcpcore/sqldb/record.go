@@ -9,12 +9,17 @@ import (
 // A Record is a row of [Session.Each], valid until visit returns. What its methods return may be kept.
 type Record []engine.Value
 
-// Text returns column i as text, which is empty for NULL.
-func (r Record) Text(i int) string { return r[i].String() }
+// Text returns column i as text, which is empty for NULL and for a column that the row lacks.
+func (r Record) Text(i int) string {
+	if i >= len(r) {
+		return ""
+	}
+	return r[i].String()
+}
 
 // Optional returns column i as text, or nil for NULL.
 func (r Record) Optional(i int) *string {
-	if r[i].Kind == engine.Null {
+	if i >= len(r) || r[i].Kind == engine.Null {
 		return nil
 	}
 	return new(r.Text(i))

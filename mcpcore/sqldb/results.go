@@ -68,6 +68,23 @@ func Pick(choose func(columns []string) engine.Sink) Route {
 // To returns the route that sends every result to sink.
 func To(sink engine.Sink) Route { return Pick(func([]string) engine.Sink { return sink }) }
 
+// InTurn returns the route that sends the first result to first, and each later one to a sink from next.
+// Both may be nil. Every result is read to its end, as for [ToTheEnd].
+func InTurn(first engine.Sink, next func() engine.Sink) Route {
+	seen := 0
+	return Pick(func([]string) engine.Sink {
+		seen++
+		switch {
+		case seen == 1:
+			return ToTheEnd(first)
+		case next == nil:
+			return nil
+		default:
+			return ToTheEnd(next())
+		}
+	})
+}
+
 // Visit returns a sink that calls visit for each row.
 func Visit(visit func(Record)) engine.Sink {
 	return engine.RowFunc(func(values []engine.Value) error {

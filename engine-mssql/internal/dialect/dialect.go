@@ -34,7 +34,7 @@ func clauses() engine.Rules {
 	return engine.NewRules(
 		engine.Rule{Match: "INTO", Effect: engine.EffectDefine, Form: engine.FormInQuery, Instead: "SELECT INTO creates a table: leave INTO out to see the rows."},
 		engine.Rule{Match: "NEXT VALUE FOR", Effect: engine.EffectSequence},
-		engine.Rule{Match: "EXEC|EXECUTE", Effect: engine.EffectCode},
+		engine.Rule{Match: "EXEC|EXECUTE; { CALL; { <any> = CALL", Effect: engine.EffectCode},
 		engine.Rule{Match: "( INSERT|UPDATE|DELETE; ( MERGE !JOIN|UNION", Effect: engine.EffectWrite},
 		engine.Rule{Effect: engine.EffectRowLock, Match: locks + `; FOR UPDATE; ( SERIALIZABLE );
 			WITH ( ... serializable|updlock|xlock|holdlock|tablock|tablockx|repeatableread; TABLE HINT ( ... serializable`},

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/any-db-mcp/any-db-mcp/engine-mssql/internal/dialect"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/enginetest"
 )
 
@@ -17,4 +18,15 @@ func FuzzGate(f *testing.F) {
 
 func BenchmarkGate(b *testing.B) {
 	enginetest.BenchmarkGate(b, dialect.New())
+}
+
+func TestCallEscapeIsNoRead(t *testing.T) {
+	for _, sql := range []string{"SELECT 1 {call p}", "SELECT 1 { ? = CALL p(1) }", "{call p}", "SELECT ({call p})"} {
+		if _, err := enginetest.Verdict(dialect.New(), engine.ReadWrite, "execute", sql); err == nil {
+			t.Errorf("%s passed", sql)
+		}
+	}
+	if _, err := enginetest.Verdict(dialect.New(), engine.ReadOnly, "query", "SELECT {d '2024-02-03'}, {fn UCASE(call)} FROM t"); err != nil {
+		t.Error(err)
+	}
 }

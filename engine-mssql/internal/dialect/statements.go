@@ -7,6 +7,10 @@ import "github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 func statements() engine.Rules {
 	const (
 		source = "SELECT; VALUES; EXEC|EXECUTE"
+		// These system procedures refuse to run inside a transaction.
+		alone = `sp_addlinkedserver|sp_addlinkedsrvlogin|sp_droplinkedsrvlogin|sp_addserver|sp_dropserver|sp_serveroption|
+			sp_addlogin|sp_droplogin|sp_addsrvrolemember|sp_dropsrvrolemember|sp_attach_db|sp_detach_db|sp_renamedb|
+			sp_addumpdevice|sp_dropdevice|sp_fulltext_*|sp_updatestats|sp_set_firewall_rule|sp_set_database_firewall_rule`
 		// Each is the action of some ALTER statement, and also begins a statement of its own.
 		action = `ADD; SET; MERGE RANGE; ENABLE|DISABLE TRIGGER; BACKUP; RECONFIGURE;
 			DROP !TABLE|VIEW|INDEX|PROC|PROCEDURE|FUNCTION|TRIGGER|DATABASE|SCHEMA|USER|LOGIN|ROLE|SEQUENCE|TYPE|SYNONYM|STATISTICS`
@@ -29,6 +33,12 @@ func statements() engine.Rules {
 		engine.Rule{Match: "CREATE|ALTER|DROP DATABASE AUDIT|ENCRYPTION; CREATE|ALTER|DROP DATABASE SCOPED CREDENTIAL", Effect: engine.EffectDefine},
 		engine.Rule{Match: "CREATE|DROP DATABASE|FULLTEXT", Effect: engine.EffectDefine, Form: engine.FormStandalone},
 		engine.Rule{Match: "ALTER DATABASE|FULLTEXT; ALTER SERVER CONFIGURATION|AUDIT", Effect: engine.EffectDefine, Form: engine.FormStandalone, Takes: action},
+		// No transaction may hold these when the table is memory-optimized, or the index is built resumably.
+		engine.Rule{Match: "ALTER TABLE|INDEX", Effect: engine.EffectDefine, Form: engine.FormMayCommit, Takes: action},
+		engine.Rule{
+			Match:  "CREATE|DROP TABLE|TYPE; CREATE UNIQUE? CLUSTERED|NONCLUSTERED? INDEX; DROP PROC|PROCEDURE",
+			Effect: engine.EffectDefine, Form: engine.FormMayCommit,
+		},
 		engine.Rule{Match: "CREATE|ALTER SECURITY POLICY ... <end>", Effect: engine.EffectDefine},
 		engine.Rule{Match: "ALTER", Effect: engine.EffectDefine, Takes: action},
 		engine.Rule{Match: "TRUNCATE", Effect: engine.EffectDefine, Instead: "DELETE removes rows as DML."},
@@ -54,6 +64,9 @@ func statements() engine.Rules {
 		engine.Rule{Effect: engine.EffectSession, Match: `SET|SETUSER|REVERT|OPEN|CLOSE|FETCH|DEALLOCATE; EXEC|EXECUTE AS;
 			EXEC|EXECUTE <schema> sp_set_session_context|sp_setapprole|sp_bindsession`},
 
+		engine.Rule{Effect: engine.EffectCode, Form: engine.FormMayCommit, Match: "EXEC|EXECUTE <schema> <schema> " + alone},
+		// The server reads ODBC's escape for a call itself.
+		engine.Rule{Match: "{ CALL; { <any> = CALL", Effect: engine.EffectCode},
 		engine.Rule{Match: "IF|WHILE", Effect: engine.EffectCode, Form: engine.FormCondition},
 		engine.Rule{Match: "BEGIN", Effect: engine.EffectCode, Form: engine.FormBlock},
 		engine.Rule{Match: "EXEC|EXECUTE|PRINT|RAISERROR|RETURN|GOTO|BREAK|CONTINUE|LINENO; THROW <any> , <string>|<variable> ,", Effect: engine.EffectCode},

@@ -1,0 +1,130 @@
+// Package tdstest is a server for tests that speaks SQL Server's wire protocol, MS-TDS, on loopback.
+// It takes the real driver through a login and its replies. It knows no SQL and answers from a script,
+// so it shows what the engine sends and how it reacts, not what a real server accepts.
+package tdstest
+
+import (
+	"crypto/tls"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb/scripted"
+)
+
+// Encryption is what a server offers.
+type Encryption int
+
+// The offers.
+const (
+	NoTLS     Encryption = iota
+	TLS                  // negotiated inside the protocol
+	StrictTLS            // from the first byte, as TDS 8.0 has it
+	BrokenTLS            // offered, but the server hangs up on the handshake
+)
+
+// A Server answers each request by the latest rule that fits it, and otherwise with plain success.
+// Set its fields before [Server.Start].
+type Server struct {
+	Encryption  Encryption
+	Certificate tls.Certificate
+	// Refusal, unless nil, answers every login.
+	Refusal []Token
+
+	mu       sync.Mutex
+	rules    []rule
+	logins   []Login
+	requests []Request
+}
+
+type rule struct {
+	text  string
+	reply Reply
+}
+
+// A Reply is the answer to a request.
+type Reply struct {
+	Tokens []Token
+	// Wait, unless nil, is called once the tokens are sent. The reply then stays open until it is cancelled.
+	Wait func()
+	// HangUp closes the connection after the tokens, in the middle of the reply.
+	HangUp bool
+}
+
+// Start serves until the test ends, and returns the port.
+func (s *Server) Start(t testing.TB) int {
+	return scripted.Listen(t, func(socket net.Conn) {
+		_ = s.serve(&stream{Conn: socket}) // The client sees any failure as a closed connection.
+	})
+}
+
+// On answers the requests whose SQL contains text with tokens.
+func (s *Server) On(text string, tokens ...Token) { s.Reply(text, Reply{Tokens: tokens}) }
+
+// Reply is [Server.On] for a reply that does not simply end.
+func (s *Server) Reply(text string, reply Reply) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.rules = slices.Insert(s.rules, 0, rule{text, reply})
+}
+
+// Logins returns the logins so far.
+func (s *Server) Logins() []Login {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.logins)
+}
+
+// Take returns the requests since the last Take.
+func (s *Server) Take() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	requests := s.requests
+	s.requests = nil
+	return requests
+}
+
+func (s *Server) serve(client *stream) error {
+	if err := s.logIn(client); err != nil {
+		return err
+	}
+	for {
+		message, err := client.receive()
+		if err != nil {
+			return err
+		}
+		request := parseRequest(message)
+		reply := s.answer(request)
+		body := encode(reply.Tokens, message.kind == packetCall)
+		switch {
+		case request.Cancel:
+			err = client.send(packetReply, done(tokenDone, doneCancelled))
+		case reply.HangUp:
+			return client.sendPart(packetReply, body)
+		case reply.Wait != nil:
+			err = client.sendPart(packetReply, body)
+			reply.Wait()
+		case message.kind == packetCall:
+			err = client.send(packetReply, append(body, done(tokenDoneProc, 0)...))
+		default:
+			err = client.send(packetReply, append(body, done(tokenDone, 0)...))
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (s *Server) answer(request Request) Reply {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.requests = append(s.requests, request)
+	for _, rule := range s.rules {
+		if strings.Contains(request.SQL, rule.text) {
+			return rule.reply
+		}
+	}
+	return Reply{}
+}
