@@ -9,6 +9,7 @@ import (
 
 	"github.com/any-db-mcp/any-db-mcp/engine-mysql/mysqltest"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/enginetest/testdb"
 )
 
 func inspect(t testing.TB, conn engine.Conn, scope engine.Scope) *engine.Catalog {
@@ -232,5 +233,25 @@ func TestWhatIsNotGrantedIsMarked(t *testing.T) {
 		equal(t, "unread of a granted table", inspect(t, conn, engine.Scope{Table: "whole"}).Unread, nil)
 		err := conn.Read(t.Context(), statement(engine.KindRead, "SELECT * FROM part"), &table{})
 		equal(t, "cause", fails(t, err, engine.CodeSQL).Cause, engine.CauseDenied)
+	})
+}
+
+func TestCatalogIsReadInFewRoundTrips(t *testing.T) {
+	eachFlavor(t, func(t *testing.T, db database) {
+		db.Exec(t, `CREATE TABLE up (id int PRIMARY KEY CHECK (id > 0)); CREATE VIEW v AS SELECT id FROM up;
+			CREATE TABLE down (id int, FOREIGN KEY (id) REFERENCES up (id) ON DELETE CASCADE)`)
+		for _, cfg := range []engine.Config{db.Config, mysqltest.Reader(t, db.Database)} {
+			proxy := testdb.NewProxy(t, cfg)
+			conn := connect(t, proxy.Config)
+			inspect(t, conn, engine.Scope{NamesOnly: true})
+			for _, scope := range []engine.Scope{{}, {Table: "up"}} {
+				before := proxy.RoundTrips()
+				equal(t, "the key's action", inspect(t, conn, scope).ForeignKeys[0].OnDelete, "CASCADE")
+				want := map[mysqltest.Flavor]int{mysqltest.MySQL: 1, mysqltest.MariaDB: 3}[db.flavor]
+				equal(t, "round trips", proxy.RoundTrips()-before, want)
+			}
+			// The catalog is read with autocommit, which must not outlast it.
+			equal(t, "autocommit", read(t, conn, "SELECT @@autocommit + 0"), "0")
+		}
 	})
 }

@@ -26,6 +26,8 @@ type connector struct {
 	routines routineCache
 	// skipped names the options that have no effect.
 	skipped, notices sqldb.Notices
+	// connected is set once a session has shown which options are variables.
+	connected atomic.Bool
 	// needsTLS is set once a login has shown that optional TLS must be used.
 	needsTLS atomic.Bool
 
@@ -61,6 +63,10 @@ func (c *connector) Notices() []string {
 	if skipped := c.skipped.List(); len(skipped) > 0 {
 		notices = append(notices, "These connection options do not apply and were skipped: "+strings.Join(skipped, ", ")+".")
 	}
+	if guessed := c.options.GuessedNames(); len(guessed) > 0 && !c.connected.Load() {
+		notices = append(notices, "These connection options are skipped unless the server has such a session variable: "+
+			strings.Join(guessed, ", ")+".")
+	}
 	return notices
 }
 
@@ -86,6 +92,7 @@ func (c *connector) Connect(ctx context.Context) (engine.Conn, error) {
 		s, err := c.open(ctx, to, c.timeFor(ctx, len(c.hosts)-i))
 		if err == nil {
 			s.fallback = i > 0
+			c.connected.Store(true)
 			return newConn(s), nil
 		}
 		failure = loginError(to, err)

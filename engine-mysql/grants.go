@@ -75,6 +75,11 @@ func isLike(name, pattern string) bool {
 
 // readGrants notes that some columns are missing: the catalog leaves out those on which the account has no privilege.
 func (in *inspection) readGrants() error {
+	possible := false
+	err := in.batch.each(in.queries.columnGrants(), func(sqldb.Record) { possible = true })
+	if !possible && !isServerError(err) { // A server without roles refuses the question.
+		return err
+	}
 	grants, err := in.grants()
 	for _, partial := range grants {
 		table := in.Table(in.local(partial.on))

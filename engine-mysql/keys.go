@@ -3,7 +3,6 @@ package mysql
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -27,18 +26,8 @@ func (in *inspection) readKeys() error {
 		from, to string
 	}
 	var pairs []pair
-	schemas := map[string]bool{}
-	parts, err := in.keyHolders()
-	if err != nil {
-		return err
-	}
-	for i, within := range parts {
-		parts[i] = loadSQL("keys", "{within}", within, "{system}", systemSchemas, "{from}", in.tableFilter(),
-			"{to}", in.filter("referenced_table_schema", "referenced_table_name"))
-	}
-	err = in.each(strings.Join(parts, " UNION ALL ")+" ORDER BY ordinal_position", func(row sqldb.Record) {
+	err := in.batch.each(in.queries.keys(), func(row sqldb.Record) {
 		pairs = append(pairs, pair{engine.ForeignKey{Name: row.Text(2), From: in.name(row, 0), To: in.name(row, 4)}, row.Text(3), row.Text(6)})
-		schemas[row.Text(0)] = true
 	})
 	if err != nil || len(pairs) == 0 {
 		return err
@@ -51,7 +40,7 @@ func (in *inspection) readKeys() error {
 	if in.rules.MariaDB {
 		err = in.showActions(tables, actions)
 	} else {
-		err = in.selectActions(schemas, actions)
+		err = in.selectActions(actions)
 	}
 	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(a.key.Name, b.key.Name) })
 	for _, p := range pairs {
@@ -70,8 +59,8 @@ func (in *inspection) keyHolders() ([]string, error) {
 	if !in.rules.MariaDB || in.scope.Schema == "" {
 		return everywhere, nil
 	}
-	holders := []string{in.tableFilter()}
-	err := in.each(loadSQL("referrers_mariadb", "{to}", in.filter("to_schema", "to_table")), func(row sqldb.Record) {
+	holders := []string{in.queries.tableFilter()}
+	err := in.each(loadSQL("referrers_mariadb", "{to}", in.queries.filter("to_schema", "to_table")), func(row sqldb.Record) {
 		if schema := row.Text(0); in.facts.sameSchema(schema, in.scope.Schema) {
 			holders[0] = "table_schema = " + lex.Literal(in.scope.Schema)
 		} else {
@@ -84,9 +73,8 @@ func (in *inspection) keyHolders() ([]string, error) {
 	return holders, err
 }
 
-func (in *inspection) selectActions(schemas map[string]bool, actions map[keyName]keyActions) error {
-	where := "constraint_schema IN (" + literals(slices.Collect(maps.Keys(schemas))) + ")"
-	return in.each(loadSQL("key_actions", "{where}", where), func(row sqldb.Record) {
+func (in *inspection) selectActions(actions map[keyName]keyActions) error {
+	return in.batch.each(in.queries.keyActions(), func(row sqldb.Record) {
 		actions[keyName{in.name(row, 0), row.Text(2)}] = keyActions{row.Text(3), row.Text(4)}
 	})
 }

@@ -50,7 +50,7 @@ func (s *session) takeRole() error {
 
 func (s *session) setVariables() error {
 	wanted := s.connector.options
-	known, err := s.knownVariables(wanted.Variables)
+	known, err := s.knownVariables(wanted.GuessedNames())
 	if err != nil {
 		return err
 	}
@@ -76,13 +76,7 @@ func (s *session) setVariables() error {
 }
 
 // knownVariables asks by name alone, since the value of an option that is no variable may be a secret.
-func (s *session) knownVariables(wanted []options.Variable) (known []string, err error) {
-	var names []string
-	for _, variable := range wanted {
-		if variable.Guessed {
-			names = append(names, variable.Name)
-		}
-	}
+func (s *session) knownVariables(names []string) (known []string, err error) {
 	if len(names) == 0 {
 		return nil, nil
 	}

@@ -25,6 +25,7 @@ type settings struct {
 	// idleLimit is how long the server waits for a transaction's next statement before it ends the session.
 	idleLimit time.Duration
 	// ownSQL is for the engine's own queries, which MariaDB's Oracle mode would read and answer differently.
+	// They run with autocommit, and so need no rollback.
 	ownSQL bool
 }
 
@@ -85,13 +86,13 @@ func (f facts) idleVariable() string {
 
 func (v *variables) guarded() bool { return !v.unsupported[v.facts.guardVariable()] }
 
-// essential are the variables without which a reply or a rollback would be wrong.
+// essential are the variables without which a reply would be wrong.
 func (v *variables) essential() []assignment {
 	names := "utf8mb4"
 	if v.collation != "" {
 		names += " COLLATE " + v.collation
 	}
-	return []assignment{{"NAMES", names}, {"autocommit", "0"}, {"time_zone", "'" + v.clock.offsetText() + "'"}}
+	return []assignment{{"NAMES", names}, {"time_zone", "'" + v.clock.offsetText() + "'"}}
 }
 
 func (v *variables) assignments(want settings) []assignment {
@@ -109,6 +110,10 @@ func (v *variables) assignments(want settings) []assignment {
 		}
 		timeout = strconv.FormatFloat(milliseconds, 'f', -1, 64)
 	}
+	autocommit := "0"
+	if want.ownSQL {
+		autocommit = "1"
+	}
 	sqlMode := v.sqlMode
 	if want.ownSQL && (v.facts.product == mariaDB || hidesTableOptions(sqlMode)) {
 		sqlMode = "STRICT_TRANS_TABLES"
@@ -116,6 +121,7 @@ func (v *variables) assignments(want settings) []assignment {
 	list := []assignment{
 		{"sql_mode", "'" + sqlMode + "'"}, // The gate has read the statement by it.
 		{v.facts.guardVariable(), guard},
+		{"autocommit", autocommit},
 		{"sql_select_limit", maxRows},
 		{v.facts.timeoutVariable(), timeout},
 		{"lock_wait_timeout", wholeSeconds(want.lockTimeout)},
@@ -174,7 +180,9 @@ func (v *variables) initialize() error {
 
 func (v *variables) setOneByOne(optional []assignment) error {
 	for _, a := range optional {
-		if err := v.set(a); isServerError(err, errUnknownVariable, errNotSupportedYet, errReadOnlyVariable, errNeedsPrivilege, errSyntax, errUnknown) {
+		err := v.set(a)
+		lacking := isServerError(err, errUnknownVariable, errNotSupportedYet, errReadOnlyVariable, errNeedsPrivilege, errSyntax, errUnknown)
+		if lacking && a.variable != "autocommit" { // Nothing could be rolled back without that one.
 			v.unsupported[a.variable] = true
 		} else if err != nil {
 			return err

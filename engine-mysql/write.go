@@ -38,7 +38,7 @@ func (c *conn) Begin(ctx context.Context) (engine.Tx, error) {
 	// The last transaction's timeouts are the best guess at the next one's.
 	want := c.lastWrite
 	want.access = readWrite
-	if err := c.bounded(ctx, func() error { return c.vars.apply(want, assignment{"autocommit", "0"}, forgetInsertID) }); err != nil {
+	if err := c.bounded(ctx, func() error { return c.vars.apply(want, forgetInsertID) }); err != nil {
 		return nil, c.failure(err)
 	}
 	return &tx{conn: c}, nil

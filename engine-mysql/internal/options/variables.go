@@ -22,6 +22,16 @@ type Variable struct {
 	Refusal error
 }
 
+// GuessedNames lists the options that may or may not be variables.
+func (o *Options) GuessedNames() (names []string) {
+	for _, variable := range o.Variables {
+		if variable.Guessed {
+			names = append(names, variable.Name)
+		}
+	}
+	return names
+}
+
 var (
 	variableName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 	assignment   = regexp.MustCompile(`(?is)^(?:(?:SESSION|LOCAL)\s+|@@(?:SESSION\.|LOCAL\.)?)?(@?[a-z_][\w.]*)\s*:?=\s*(.*)$`)

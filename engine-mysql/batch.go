@@ -1,0 +1,85 @@
+package mysql
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
+)
+
+// A catalogQuery is a query that can be sent together with others.
+type catalogQuery struct {
+	sql string
+	// width is its number of columns.
+	width int
+	// ordered says that its rows are wanted in the order of the last column, a number. A union keeps no order.
+	ordered bool
+}
+
+// A batch reads several queries in one round trip, and keeps their rows until each is asked for.
+type batch struct {
+	link    *link
+	fetched map[catalogQuery][]sqldb.Record
+}
+
+// fetch sends the queries as one union. If the server refuses that, as it does when it lacks any part,
+// each query is sent by itself when it is asked for.
+func (b *batch) fetch(queries []catalogQuery) error {
+	fetched := map[catalogQuery][]sqldb.Record{}
+	for _, query := range queries {
+		fetched[query] = nil
+	}
+	err := b.link.each(unionOf(queries), func(row sqldb.Record) {
+		query := queries[row.Int(0)]
+		fetched[query] = append(fetched[query], cloned(row[1:1+query.width]))
+	})
+	if isServerError(err) {
+		return nil
+	}
+	b.fetched = fetched
+	return err
+}
+
+func (b *batch) each(query catalogQuery, visit func(sqldb.Record)) error {
+	rows, ok := b.fetched[query]
+	if !ok {
+		if err := b.link.each(query.sql, func(row sqldb.Record) { rows = append(rows, cloned(row)) }); err != nil {
+			return err
+		}
+	}
+	if last := query.width - 1; query.ordered {
+		slices.SortStableFunc(rows, func(a, b sqldb.Record) int { return cmp.Compare(a.Int(last), b.Int(last)) })
+	}
+	for _, row := range rows {
+		visit(row)
+	}
+	return nil
+}
+
+// unionOf gives each row its query's index, and then its values as bytes, whose collations cannot clash.
+func unionOf(queries []catalogQuery) string {
+	widest := slices.MaxFunc(queries, func(a, b catalogQuery) int { return cmp.Compare(a.width, b.width) }).width
+	var definitions, selects []string
+	for i, query := range queries {
+		var names []string
+		values := slices.Repeat([]string{"NULL"}, widest)
+		for n := range query.width {
+			names = append(names, fmt.Sprintf("c%d", n))
+			values[n] = fmt.Sprintf("CAST(c%d AS BINARY)", n)
+		}
+		definitions = append(definitions, fmt.Sprintf("q%d (%s) AS (%s)", i, strings.Join(names, ", "), query.sql))
+		selects = append(selects, fmt.Sprintf("SELECT %d, %s FROM q%[1]d", i, strings.Join(values, ", ")))
+	}
+	return "WITH " + strings.Join(definitions, ", ") + " " + strings.Join(selects, " UNION ALL ")
+}
+
+func cloned(row sqldb.Record) sqldb.Record {
+	clone := make(sqldb.Record, len(row))
+	for i, value := range row {
+		clone[i] = engine.Value{Kind: value.Kind, Bytes: slices.Clone(value.Bytes)}
+	}
+	return clone
+}
