@@ -28,6 +28,7 @@ func (sqlServer) Info() engine.Info {
 		Name:        "mssql",
 		Aliases:     []string{"sqlserver", "azuresql"},
 		DefaultPort: defaultPort,
+		Secrets:     dialect.Secrets(),
 		Keywords: []string{
 			"server", "initial catalog", "trustservercertificate", "trust server certificate", "encrypt", "integrated security",
 			"trusted_connection", "multipleactiveresultsets", "applicationintent", "application intent", "multisubnetfailover",

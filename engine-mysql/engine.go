@@ -1,7 +1,10 @@
 // Package mysql is the engine for MySQL and MariaDB, and for servers that speak their protocol.
 package mysql
 
-import "github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+import (
+	"github.com/any-db-mcp/any-db-mcp/engine-mysql/internal/dialect"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+)
 
 const defaultPort = 3306
 
@@ -9,6 +12,7 @@ const defaultPort = 3306
 func New() engine.Engine {
 	return mysqlEngine{engine.Info{
 		Name: "mysql", Aliases: []string{"mysql2", "trilogy", "tidb", "oceanbase"}, DefaultPort: defaultPort,
+		Secrets: dialect.Secrets(),
 		Keywords: []string{
 			"port", "uid", "allowpublickeyretrieval", "allowuservariables", "allow user variables", "convert zero datetime", "treattinyasboolean",
 		},
@@ -17,7 +21,9 @@ func New() engine.Engine {
 
 // NewMariaDB returns the same engine under the name "mariadb".
 func NewMariaDB() engine.Engine {
-	return mysqlEngine{engine.Info{Name: "mariadb", Aliases: []string{"maria"}, DefaultPort: defaultPort}}
+	return mysqlEngine{engine.Info{
+		Name: "mariadb", Aliases: []string{"maria"}, DefaultPort: defaultPort, Secrets: dialect.Secrets(),
+	}}
 }
 
 type mysqlEngine struct{ info engine.Info }

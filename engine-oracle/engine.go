@@ -22,6 +22,7 @@ func (oracleDB) Info() engine.Info {
 		Name:        "oracle",
 		Aliases:     []string{"oracledb"},
 		DefaultPort: defaultPort,
+		Secrets:     dialect.Secrets(),
 		Keywords:    []string{"dba privilege", "tns_admin", "wallet_location"},
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/catalog"
+	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/dialect"
 	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/target"
 	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/vet"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -21,6 +22,7 @@ func (postgres) Info() engine.Info {
 		Name:        "postgresql",
 		Aliases:     []string{"postgres", "pg", "pgsql", "postgis", "cockroachdb", "yugabytedb", "redshift"},
 		DefaultPort: target.DefaultPort,
+		Secrets:     dialect.Secrets(),
 		Keywords:    []string{"host", "port", "username", "dbname", "search path", "searchpath", "root certificate", "include error detail"},
 	}
 }

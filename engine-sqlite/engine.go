@@ -18,7 +18,7 @@ func New() engine.Engine { return sqliteEngine{} }
 type sqliteEngine struct{}
 
 func (sqliteEngine) Info() engine.Info {
-	return engine.Info{Name: "sqlite", Aliases: []string{"sqlite3", "file"}}
+	return engine.Info{Name: "sqlite", Aliases: []string{"sqlite3", "file"}, Secrets: dialect.Secrets()}
 }
 
 func (sqliteEngine) Open(cfg engine.Config) (engine.Connector, error) {

@@ -39,17 +39,26 @@ func (s *Server) Check(ctx context.Context) []Report {
 func check(ctx context.Context, db *conns.Database) Report {
 	ctx, cancel := context.WithTimeout(ctx, db.Policy.QueryTimeout)
 	defer cancel()
+	var server engine.Server
+	var warnings []string
 	report := Report{Name: db.Name, Type: db.Type, Target: db.Target(), Mode: db.Policy.Mode}
-	report.Err = db.Use(ctx, func(lease *conns.Lease) (err error) {
-		if report.Server, err = lease.Conn.Server(ctx); err != nil {
-			return err
-		}
-		report.Warnings, err = lease.ReviewPrivacy(ctx)
-		if err != nil {
-			report.Warnings = []string{"The catalog could not be read, so masks and hidden tables were not checked: " + err.Error()}
-		}
-		return nil
+	report.Err = conns.Supervise(ctx, func(ctx context.Context) error {
+		return db.Use(ctx, func(lease *conns.Lease) (err error) {
+			server, err = lease.Conn.Server(ctx)
+			if err != nil {
+				return err
+			}
+			warnings, err = lease.ReviewPrivacy(ctx)
+			if err != nil {
+				const unread = "The catalog could not be read, so masks and hidden tables were not checked: "
+				warnings = []string{unread + err.Error()}
+			}
+			return nil
+		})
 	})
+	if report.Err == nil {
+		report.Server, report.Warnings = server, warnings
+	}
 	report.ExcessRights = db.ExcessRights(report.Server)
 	report.Warnings = slices.Concat(db.Notices(), report.Warnings)
 	return report

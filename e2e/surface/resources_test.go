@@ -1,8 +1,8 @@
 package surface
 
 import (
-	"errors"
 	"context"
+	"errors"
 	"net/url"
 	"strings"
 	"testing"

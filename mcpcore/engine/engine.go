@@ -34,6 +34,8 @@ type Info struct {
 	DefaultPort int
 	// Keywords are the keys, in lower case, that mark a "key=value;" string as meant for this engine.
 	Keywords []string
+	// Secrets is here and not in the [Dialect], since a statement is logged even if no session has read it.
+	Secrets Secrets
 }
 
 // A TargetParser is an [Engine] with connection strings in a syntax of its own.

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/http"
@@ -27,7 +28,7 @@ func Start(t testing.TB, options Options) *Client {
 
 func connect(t testing.TB, process *Process, transport mcp.Transport, options Options) *Client {
 	t.Helper()
-	client := mcp.NewClient(&mcp.Implementation{Name: "e2e", Version: "0"}, options.Client)
+	client := mcp.NewClient(&mcp.Implementation{Name: cmp.Or(options.ClientName, "e2e"), Version: "0"}, options.Client)
 	session, err := client.Connect(bounded(t), transport, &mcp.ClientSessionOptions{ProtocolVersion: options.Protocol})
 	if err != nil {
 		t.Fatalf("connecting to the server: %v", err)

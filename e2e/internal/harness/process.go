@@ -35,6 +35,8 @@ type Options struct {
 	// Client and Protocol set up the MCP client. The default revision is the newest.
 	Client   *mcp.ClientOptions
 	Protocol string
+	// ClientName is the client's clientInfo.name.
+	ClientName string
 }
 
 // Command returns the server's command, not yet started.

@@ -42,6 +42,8 @@ type Entry struct {
 	// Code is the error code of a call that failed.
 	Code   engine.Code `json:"code,omitempty"`
 	DryRun bool        `json:"dryRun,omitempty"`
+	// Replayed marks a call that did not run, and got the reply of an earlier one.
+	Replayed bool `json:"replayed,omitempty"`
 	// Rows is null for a write that had to be recorded before it ran.
 	Rows       *int64  `json:"rows"`
 	DurationMs float64 `json:"durationMs"`

@@ -4,6 +4,7 @@ package conns
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -15,10 +16,14 @@ import (
 // A Database is a named connection as one caller may use it. Copies share the pool and the catalog.
 type Database struct {
 	Name, Description string
+	// ID is the same in all copies, and in no other database of the process.
+	ID uint64
 	// Type is the engine's name.
 	Type string
 	// Policy has every field set.
 	Policy settings.Policy
+	// ReplyLimitSet reports that the operator chose the policy's MaxResponseBytes.
+	ReplyLimitSet bool
 	// Restriction, unless empty, is a sentence that says that the connection string lowered the mode.
 	Restriction string
 
@@ -29,6 +34,8 @@ type Database struct {
 	catalog *catalog.Cache
 	privacy *privacy.Policy
 }
+
+var lastID atomic.Uint64
 
 func open(name string, eng engine.Engine, cfg engine.Config, policy settings.Policy) (*Database, error) {
 	cfg.Mode = policy.Mode
@@ -42,6 +49,7 @@ func open(name string, eng engine.Engine, cfg engine.Config, policy settings.Pol
 	}
 	db := &Database{
 		Name:    name,
+		ID:      lastID.Add(1),
 		Type:    eng.Info().Name,
 		Policy:  policy,
 		schemas: []string{cfg.Schema, cfg.Database},
@@ -87,15 +95,25 @@ func (d *Database) Use(ctx context.Context, work func(*Lease) error) error {
 }
 
 func (d *Database) attempt(ctx context.Context, work func(*Lease) error) (retry bool, err error) {
-	conn, reused, err := d.pool.acquire(ctx)
-	if err != nil {
+	if err := d.pool.takeSlot(ctx); err != nil {
 		return false, err
 	}
-	keep := false // stays so after a panic, which may have left a transaction open
+	loan := newLoan(ctx, d)
+	defer loan.end()
+	conn, reused, err := d.pool.acquire(ctx)
+	if err != nil {
+		loan.workReturned()
+		return false, err
+	}
+	keep := false // stays so after a panic or an abandonment, which may have left a transaction open
 	defer func() { d.pool.release(conn, keep) }()
-	lease := &Lease{Conn: conn, Database: d}
+	loan.proceed(false)
+	lease := &Lease{Conn: conn, Database: d, loan: loan}
 	err = lease.Scrub(work(lease))
-	if keep = conn.Usable() && !lease.discard; keep || err == nil {
+	usable := conn.Usable()
+	loan.workReturned()
+	keep = usable && !lease.discard
+	if keep || err == nil {
 		return false, err
 	}
 	code := CodeOf(err)

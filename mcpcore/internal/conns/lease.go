@@ -19,12 +19,19 @@ type Lease struct {
 	Conn     engine.Conn
 	Database *Database
 
+	loan             *loan
 	noRetry, discard bool
 	guard            *privacy.Guard
 }
 
-// NoRetry is called before sending anything that must not be sent twice.
-func (l *Lease) NoRetry() { l.noRetry = true }
+// NoRetry is called before sending anything that must not be sent twice, since it may persist.
+func (l *Lease) NoRetry() {
+	l.noRetry = true
+	l.loan.proceed(true)
+}
+
+// Tentative says that nothing that was sent, or will be until the next [Lease.NoRetry], persists without a COMMIT.
+func (l *Lease) Tentative() { l.loan.proceed(false) }
 
 // Discard keeps the session out of the pool.
 func (l *Lease) Discard() { l.discard = true }

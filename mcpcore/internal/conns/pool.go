@@ -3,6 +3,7 @@ package conns
 import (
 	"context"
 	"errors"
+	"io"
 	"slices"
 	"sync"
 	"time"
@@ -13,6 +14,8 @@ import (
 const (
 	connectTimeout = 10 * time.Second
 	idleTimeout    = 5 * time.Minute
+	// closeWait bounds the wait for a driver to close something. The closing goes on after it.
+	closeWait = time.Second
 )
 
 // ErrBusy is wrapped by the error of a call that never got a session.
@@ -26,11 +29,13 @@ type pool struct {
 	// maxWait bounds the wait for a slot.
 	maxWait time.Duration
 
-	mu     sync.Mutex
-	idle   []idleConn // oldest first
-	lent   int
-	reaper *time.Timer
-	closed bool
+	mu   sync.Mutex
+	idle []idleConn // oldest first
+	lent int
+	// writtenOff counts the abandoned sessions whose slots have been freed.
+	writtenOff int
+	reaper     *time.Timer
+	closed     bool
 }
 
 type idleConn struct {
@@ -42,15 +47,11 @@ func newPool(connector engine.Connector, size int, maxWait time.Duration) *pool 
 	return &pool{connector: connector, slots: make(chan struct{}, size), maxWait: maxWait}
 }
 
-// acquire lends a session, and reports whether it has been used before and so may have gone stale.
+// acquire lends a session to the holder of a slot, and reports whether it has been used before and so may be stale.
 func (p *pool) acquire(ctx context.Context) (conn engine.Conn, reused bool, err error) {
-	if err := p.takeSlot(ctx); err != nil {
-		return nil, false, err
-	}
 	p.mu.Lock()
 	if p.closed {
 		p.mu.Unlock()
-		<-p.slots
 		return nil, false, engine.Errorf(engine.CodeNotConnected, "The connection has been closed.").WithHint("Call connect.")
 	}
 	p.lent++
@@ -64,7 +65,7 @@ func (p *pool) acquire(ctx context.Context) (conn engine.Conn, reused bool, err 
 	}
 	defer func() {
 		if conn == nil {
-			p.release(nil, false)
+			p.endLoan()
 		}
 	}()
 	conn, err = p.connect(ctx)
@@ -92,6 +93,29 @@ func (p *pool) takeSlot(ctx context.Context) error {
 	}
 }
 
+// writeOff frees the slot of an abandoned session, and reports whether it did.
+// It does so for as many as the pool holds, so that a stuck driver cannot gather sessions without end.
+func (p *pool) writeOff() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.writtenOff == cap(p.slots) {
+		return false
+	}
+	p.writtenOff++
+	<-p.slots
+	return true
+}
+
+func (p *pool) returnSlot(writtenOff bool) {
+	if !writtenOff {
+		<-p.slots
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.writtenOff--
+}
+
 func (p *pool) connect(ctx context.Context) (engine.Conn, error) {
 	limited, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
@@ -111,16 +135,17 @@ func (p *pool) connect(ctx context.Context) (engine.Conn, error) {
 	return nil, &named
 }
 
-// release takes back conn, which may be nil, and closes it unless keep is set.
+// release takes back conn, and closes it unless keep is set.
 func (p *pool) release(conn engine.Conn, keep bool) {
-	if conn != nil && (!keep || !p.shelve(conn)) {
-		_ = conn.Close() // the session is given up either way
+	if keep && p.putIdle(conn) {
+		p.endLoan()
+		return
 	}
-	p.endLoan()
-	<-p.slots
+	closeAll([]io.Closer{conn}, p.endLoan)
 }
 
-func (p *pool) shelve(conn engine.Conn) bool {
+// putIdle keeps a session for later, unless the pool is closed.
+func (p *pool) putIdle(conn engine.Conn) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
@@ -139,7 +164,29 @@ func (p *pool) endLoan() {
 	last := p.closed && p.lent == 0
 	p.mu.Unlock()
 	if last {
-		_ = p.connector.Close()
+		closeAll([]io.Closer{p.connector}, func() {})
+	}
+}
+
+// closeAll closes things side by side, so that a silent network costs one wait, and then calls after.
+// It returns within closeWait, and outlives a driver that panics.
+func closeAll(things []io.Closer, after func()) {
+	var closing sync.WaitGroup
+	for _, thing := range things {
+		closing.Go(func() {
+			defer func() { _ = recover() }()
+			_ = thing.Close() // it is given up either way
+		})
+	}
+	closed := make(chan struct{})
+	go func() {
+		closing.Wait()
+		after()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-time.After(closeWait):
 	}
 }
 
@@ -156,19 +203,21 @@ func (p *pool) reap() {
 // dropIdle closes the sessions that were last used no later than cutoff.
 func (p *pool) dropIdle(cutoff time.Time) {
 	p.mu.Lock()
-	count := 0
-	for count < len(p.idle) && !p.idle[count].since.After(cutoff) {
-		count++
+	var dropped []io.Closer
+	for _, idle := range p.idle {
+		if idle.since.After(cutoff) {
+			break
+		}
+		dropped = append(dropped, idle.conn)
 	}
-	dropped := slices.Clone(p.idle[:count])
-	p.idle = slices.Delete(p.idle, 0, count)
+	if len(dropped) == 0 {
+		p.mu.Unlock()
+		return
+	}
+	p.idle = slices.Delete(p.idle, 0, len(dropped))
+	p.lent++ // keeps the connector open until these are closed
 	p.mu.Unlock()
-	// Side by side, so that a silent network costs one wait and not one for each session.
-	var closing sync.WaitGroup
-	for _, idle := range dropped {
-		closing.Go(func() { _ = idle.conn.Close() })
-	}
-	closing.Wait()
+	closeAll(dropped, p.endLoan)
 }
 
 // close closes the idle sessions now, and each lent one when it comes back.

@@ -16,11 +16,14 @@ import (
 
 // Registry holds the configured databases, which all sessions share.
 type Registry struct {
-	engines    []engine.Engine
-	ceiling    settings.Policy
-	fixed      bool
-	configured []*Database
-	first      string
+	engines []engine.Engine
+	ceiling settings.Policy
+	// replyLimitSet reports that the ceiling's MaxResponseBytes is not the default.
+	replyLimitSet bool
+	fixed         bool
+	configured    []*Database
+	// defaultName names the database that a session starts on.
+	defaultName string
 
 	mu       sync.Mutex
 	sessions map[*Session]struct{}
@@ -30,7 +33,7 @@ type Registry struct {
 func NewRegistry(s *settings.Settings, engines []engine.Engine) (*Registry, error) {
 	r := &Registry{
 		engines: engines, ceiling: s.Policy.WithDefaults(), fixed: s.FixedConnections,
-		first: s.Default, sessions: map[*Session]struct{}{},
+		replyLimitSet: s.Policy.MaxResponseBytes != 0, defaultName: s.Default, sessions: map[*Session]struct{}{},
 	}
 	err := checkPolicy(r.ceiling)
 	for _, c := range s.Connections {
@@ -38,7 +41,7 @@ func NewRegistry(s *settings.Settings, engines []engine.Engine) (*Registry, erro
 			err = r.add(c)
 		}
 	}
-	if err == nil && r.first != "" && r.Configured(r.first) == nil {
+	if err == nil && r.defaultName != "" && r.Configured(r.defaultName) == nil {
 		err = fmt.Errorf("the default connection %q is not defined", s.Default)
 	}
 	if err != nil {
@@ -58,8 +61,9 @@ func (r *Registry) add(c settings.Connection) error {
 		return fmt.Errorf("connection %q: %w", name, err)
 	}
 	db.Description = c.Description
+	db.ReplyLimitSet = r.replyLimitSet || c.Policy.MaxResponseBytes != 0
 	r.configured = append(r.configured, db)
-	r.first = cmp.Or(r.first, name)
+	r.defaultName = cmp.Or(r.defaultName, name)
 	return nil
 }
 
@@ -97,13 +101,20 @@ func (r *Registry) openTarget(name, url string, target engine.Config, ceiling se
 		return nil, err
 	}
 	policy, where := ceiling, placeOf(eng.Info(), cfg)
+	replyLimitSet := r.replyLimitSet
 	for _, db := range r.configured {
 		if where.overlaps(db.place) {
 			policy = under(db.Policy, policy)
+			replyLimitSet = replyLimitSet || db.ReplyLimitSet
 		}
 	}
 	policy.AllowFunctions = ceiling.AllowFunctions
-	return open(name, eng, cfg, policy)
+	db, err := open(name, eng, cfg, policy)
+	if err != nil {
+		return nil, err
+	}
+	db.ReplyLimitSet = replyLimitSet
+	return db, nil
 }
 
 // SchemaChanged tells each session that is on db that its list of tables may have changed.

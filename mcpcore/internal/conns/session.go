@@ -15,8 +15,8 @@ const (
 	// OwnName is the name of the one database that a session has connected to by itself.
 	OwnName = "adhoc"
 	// A sessionless caller never says that it has gone, so what it opens is capped and expires.
-	maxHandles    = 32
-	handleTimeout = 30 * time.Minute
+	maxOwnDatabases = 32
+	ownIdleTimeout  = 30 * time.Minute
 )
 
 // A Session is what one caller is connected to.
@@ -34,21 +34,21 @@ type Session struct {
 
 	mu      sync.Mutex
 	current *Database
-	own     map[string]*handle
+	own     map[string]*ownDatabase
 	closed  bool
 }
 
-// A handle is a database that the caller opened.
-type handle struct {
+// An ownDatabase is a database that the caller opened.
+type ownDatabase struct {
 	db     *Database
 	expiry *time.Timer // nil unless the session is shared
 }
 
-func (h *handle) close() {
-	if h.expiry != nil {
-		h.expiry.Stop()
+func (opened *ownDatabase) close() {
+	if opened.expiry != nil {
+		opened.expiry.Stop()
 	}
-	h.db.pool.close()
+	opened.db.pool.close()
 }
 
 // NewSession returns a session on the default database. It holds nothing until [Session.Start].
@@ -56,7 +56,7 @@ func (r *Registry) NewSession(caller settings.Caller, shared bool, changed func(
 	lowered := settings.Policy{Mode: caller.Mode}
 	s := &Session{
 		Caller: caller, Shared: shared, Policy: under(lowered, r.ceiling),
-		registry: r, changed: changed, own: map[string]*handle{},
+		registry: r, changed: changed, own: map[string]*ownDatabase{},
 	}
 	for _, db := range r.configured {
 		if caller.Connections != nil && !slices.Contains(caller.Connections, db.Name) {
@@ -65,7 +65,7 @@ func (r *Registry) NewSession(caller settings.Caller, shared bool, changed func(
 		view := *db
 		view.Policy = under(lowered, db.Policy)
 		s.configured = append(s.configured, &view)
-		if s.current == nil || db.Name == r.first {
+		if s.current == nil || db.Name == r.defaultName {
 			s.current = &view
 		}
 	}
@@ -92,8 +92,8 @@ func (s *Session) Close() {
 	s.registry.mu.Lock()
 	delete(s.registry.sessions, s)
 	s.registry.mu.Unlock()
-	for _, h := range own {
-		h.close()
+	for _, opened := range own {
+		opened.close()
 	}
 }
 
@@ -102,6 +102,16 @@ func (s *Session) Configured() []*Database { return s.configured }
 
 // MayOpen reports whether the caller may connect to new targets.
 func (s *Session) MayOpen() bool { return !s.registry.fixed && s.Caller.Connections == nil }
+
+// ReplyLimitSet reports that the operator chose the MaxResponseBytes of the session's policy.
+func (s *Session) ReplyLimitSet() bool { return s.registry.replyLimitSet }
+
+// Withholds reports whether name is a configured connection that the caller may not use.
+// To the caller, such a one must seem not to exist.
+func (s *Session) Withholds(name string) bool {
+	allowed := s.Caller.Connections
+	return allowed != nil && !slices.Contains(allowed, name) && s.registry.Configured(name) != nil
+}
 
 // Current returns the database that calls use by default, or nil.
 func (s *Session) Current() *Database {
@@ -125,14 +135,14 @@ func (s *Session) Lookup(name string) (*Database, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	h := s.own[name]
-	if h == nil {
+	opened := s.own[name]
+	if opened == nil {
 		return nil, engine.Errorf(engine.CodeNotFound, "There is no connection named %q.", name).WithHint("%s", s.choices())
 	}
-	if h.expiry != nil {
-		h.expiry.Reset(handleTimeout)
+	if opened.expiry != nil {
+		opened.expiry.Reset(ownIdleTimeout)
 	}
-	return h.db, nil
+	return opened.db, nil
 }
 
 func (s *Session) choices() string {
@@ -175,18 +185,18 @@ func (s *Session) Open(url string, target engine.Config, try func(*Database) err
 
 func (s *Session) adopt(db *Database) error {
 	if !s.Shared {
-		if _, ok := s.replace(db, map[string]*handle{db.Name: {db: db}}); !ok {
+		if _, ok := s.replace(db, map[string]*ownDatabase{db.Name: {db: db}}); !ok {
 			return engine.Errorf(engine.CodeCancelled, "The session has ended.")
 		}
 		return nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.closed || len(s.own) >= maxHandles {
+	if s.closed || len(s.own) >= maxOwnDatabases {
 		return engine.Errorf(engine.CodeRefused, "This caller already has %d connections open.", len(s.own)).
 			WithHint("Call disconnect with the db of one that is no longer needed.")
 	}
-	s.own[db.Name] = &handle{db, time.AfterFunc(handleTimeout, func() { s.drop(db.Name) })}
+	s.own[db.Name] = &ownDatabase{db, time.AfterFunc(ownIdleTimeout, func() { s.drop(db.Name) })}
 	return nil
 }
 
@@ -214,7 +224,7 @@ func (s *Session) Disconnect(name string) bool {
 }
 
 // replace sets the current database, and closes whatever the caller had opened before.
-func (s *Session) replace(db *Database, own map[string]*handle) (previous *Database, ok bool) {
+func (s *Session) replace(db *Database, own map[string]*ownDatabase) (previous *Database, ok bool) {
 	s.mu.Lock()
 	if s.closed {
 		s.mu.Unlock()
@@ -223,8 +233,8 @@ func (s *Session) replace(db *Database, own map[string]*handle) (previous *Datab
 	previous, s.current = s.current, db
 	own, s.own = s.own, own
 	s.mu.Unlock()
-	for _, h := range own {
-		h.close()
+	for _, opened := range own {
+		opened.close()
 	}
 	s.changed()
 	return previous, true
@@ -232,11 +242,11 @@ func (s *Session) replace(db *Database, own map[string]*handle) (previous *Datab
 
 func (s *Session) drop(name string) bool {
 	s.mu.Lock()
-	h := s.own[name]
+	opened := s.own[name]
 	delete(s.own, name)
 	s.mu.Unlock()
-	if h != nil {
-		h.close()
+	if opened != nil {
+		opened.close()
 	}
-	return h != nil
+	return opened != nil
 }

@@ -50,14 +50,14 @@ func TestSharedHandlesAreCappedAndExpire(t *testing.T) {
 		s := newRegistry(t, settings.Settings{}, e).NewSession(settings.Caller{}, true, nil)
 		defer s.Close()
 		var used *Database
-		for range maxHandles {
+		for range maxOwnDatabases {
 			used, _ = connect(s, "net://h/shop")
 		}
 		_, err := connect(s, "net://h/shop")
 		wantCode(t, err, engine.CodeRefused)
-		e.wantOpen(t, maxHandles, maxHandles)
+		e.wantOpen(t, maxOwnDatabases, maxOwnDatabases)
 		for range 2 {
-			time.Sleep(handleTimeout - time.Second)
+			time.Sleep(ownIdleTimeout - time.Second)
 			_, err = s.Lookup(used.Name)
 			wantCode(t, err, "")
 		}

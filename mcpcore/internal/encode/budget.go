@@ -41,11 +41,12 @@ type Budget struct {
 	Left int
 	// Spent reports that something did not fit.
 	Spent bool
+	Scale Scale
 }
 
 // Admit takes the room for v as an item of a list, if there is enough.
 func (b *Budget) Admit(v any) bool {
-	size := len(Marshal(v)) + len(",")
+	size := b.Scale.Weigh(Marshal(v)) + len(",")
 	if size > b.Left {
 		b.Spent = true
 		return false

@@ -26,6 +26,7 @@ type Rows struct {
 	MaxRows, MaxBytes, MaxCellBytes int
 	// AsArrays leaves the column names out of each row.
 	AsArrays bool
+	Scale    Scale
 
 	// Names are the column names, made distinct. They are nil until a result begins.
 	Names []string
@@ -36,6 +37,8 @@ type Rows struct {
 
 	keys [][]byte
 	buf  []byte
+	// excess is how much more the rows weigh than their length.
+	excess int
 	// namesBytes is the room that the names take when they are shown beside the rows.
 	namesBytes int
 	// cutRows has the index of its row for each cell that was cut.
@@ -49,7 +52,8 @@ func (r *Rows) Columns(names []string) error {
 	size := 0
 	for i, name := range r.Names {
 		r.keys[i] = append(AppendValue(nil, engine.TextValue(name)), ':')
-		if size += len(r.keys[i]); size > r.MaxBytes {
+		size += r.Scale.Weigh(r.keys[i])
+		if size > r.MaxBytes {
 			r.Names, r.CutBy = r.Names[:i], ByBytes
 			return nil
 		}
@@ -108,10 +112,13 @@ func (r *Rows) appendRow(values []engine.Value, cellLimit int) bool {
 			break
 		}
 	}
-	if r.buf = append(r.buf, closing); len(r.buf) >= r.MaxBytes {
+	r.buf = append(r.buf, closing)
+	excess := r.excess + r.Scale.Weigh(r.buf[kept:]) - len(r.buf[kept:])
+	if len(r.buf)+excess >= r.MaxBytes {
 		r.buf = r.buf[:kept]
 		return false
 	}
+	r.excess = excess
 	for range cutCells {
 		r.cutRows = append(r.cutRows, r.Count)
 	}
@@ -137,6 +144,7 @@ func (r *Rows) JSON() json.RawMessage {
 
 // Shrink drops the last rows of a finished result until it takes at most maxBytes.
 func (r *Rows) Shrink(maxBytes int) {
+	maxBytes -= r.excess
 	if r.AsArrays {
 		maxBytes -= r.namesBytes
 	}

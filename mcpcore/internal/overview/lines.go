@@ -23,11 +23,14 @@ const (
 	NoTypes
 	KeysOnly
 	NamesOnly
+	BareNames
 )
 
 // Omits says what a level leaves out.
 func (d Detail) Omits() string {
-	return [...]string{"nothing", "comments", "comments and types", "all columns but keys", "all columns"}[d]
+	return [...]string{
+		"nothing", "comments", "comments and types", "all columns but keys", "all columns", "sizes and all columns",
+	}[d]
 }
 
 // maxCommentBytes keeps one long comment from costing every table its detail.
@@ -65,6 +68,9 @@ func (s Schema) ColumnList(names []string) string {
 
 // Line describes a table, as in "album (347 rows): id int PK, title text?, artist_id int -> artist.id".
 func (s Schema) Line(table *engine.Table, detail Detail) string {
+	if detail == BareNames {
+		return s.TableName(table.Name)
+	}
 	line := s.TableName(table.Name) + s.kindAndSize(table)
 	if detail == NamesOnly {
 		return line

@@ -27,8 +27,9 @@ type textContent struct {
 }
 
 func (s *service) callTool(ctx context.Context, req *mcp.CallToolRequest) (mcp.Result, error) {
-	growStack(0)
-	call := tools.Request{Name: req.Params.Name, Arguments: req.Params.Arguments, Session: s.session, Person: personOf(req)}
+	call := tools.Request{
+		Name: req.Params.Name, Arguments: req.Params.Arguments, Requester: s.requester(req), Person: personOf(req),
+	}
 	if token := req.Params.GetProgressToken(); token != nil {
 		call.Progress = func(done int64, message string) {
 			if ctx.Err() != nil {
@@ -50,15 +51,6 @@ func (s *service) callTool(ctx context.Context, req *mcp.CallToolRequest) (mcp.R
 		result.ResultType = "complete"
 	}
 	return result, nil
-}
-
-// growStack has a call's new goroutine take its stack in one step, while there is little of it to move.
-// Growing deep in a read was a twentieth of a short call's time.
-//
-//go:noinline
-func growStack(i int) byte {
-	var room [12 << 10]byte
-	return room[i]
 }
 
 func invalidParams(err error) error {

@@ -35,7 +35,7 @@ func (s *service) resourcesChanged() {
 }
 
 func (s *service) readResource(ctx context.Context, req *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-	resource, ok := s.Tools.ReadResource(ctx, s.session, req.Params.URI)
+	resource, ok := s.Tools.ReadResource(ctx, s.requester(req), req.Params.URI)
 	if !ok {
 		return nil, mcp.ResourceNotFoundError(req.Params.URI)
 	}
@@ -58,7 +58,7 @@ func (s *service) listResources(ctx context.Context, req *mcp.ListResourcesReque
 	if err != nil || !ok || !s.Tools.OffersResources() {
 		return result, err
 	}
-	tables, next, err := s.Tools.ListResources(ctx, s.session, cursor)
+	tables, next, err := s.Tools.ListResources(ctx, s.requester(req), cursor)
 	if err != nil {
 		return nil, invalidParams(err)
 	}
@@ -75,5 +75,5 @@ func (s *service) complete(ctx context.Context, req *mcp.CompleteRequest) (*mcp.
 		schema = req.Params.Context.Arguments["schema"]
 	}
 	argument := req.Params.Argument
-	return &mcp.CompleteResult{Completion: s.Tools.Complete(ctx, s.session, argument.Name, argument.Value, schema)}, nil
+	return &mcp.CompleteResult{Completion: s.Tools.Complete(ctx, s.requester(req), argument.Name, argument.Value, schema)}, nil
 }

@@ -30,6 +30,7 @@ type service struct {
 	server  *mcp.Server
 	session *conns.Session
 	start   sync.Once
+	clients clientNames
 }
 
 // NewServer returns an MCP server for one MCP session, which releases what that opened when it ends.
@@ -73,6 +74,8 @@ func (s *service) receive(next mcp.MethodHandler) mcp.MethodHandler {
 			if s.Tools.Offers(req.Params.Name) || !isAdded(ctx, req, next) {
 				return s.callTool(ctx, req)
 			}
+		case *mcp.ServerRequest[*mcp.InitializeParams]:
+			s.clients.remember(req)
 		case *mcp.ListToolsRequest:
 			return s.listTools(ctx, req, next)
 		case *mcp.ListResourcesRequest:

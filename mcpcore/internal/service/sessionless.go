@@ -15,18 +15,18 @@ type Sessionless struct {
 	limit int
 
 	mu       sync.Mutex
-	byCaller map[string]*recent
+	byCaller map[string]*recentCaller
 	clock    uint64
 }
 
-type recent struct {
+type recentCaller struct {
 	*service
 	lastUse uint64
 }
 
 // NewSessionless remembers up to limit callers, besides those with a request in progress.
 func NewSessionless(host *Host, limit int) *Sessionless {
-	return &Sessionless{host: host, limit: limit, byCaller: map[string]*recent{}}
+	return &Sessionless{host: host, limit: limit, byCaller: map[string]*recentCaller{}}
 }
 
 // Server returns the MCP server for a caller's requests.
@@ -40,7 +40,7 @@ func (s *Sessionless) Server(caller settings.Caller) *mcp.Server {
 				break
 			}
 		}
-		s.byCaller[key] = &recent{service: s.host.newService(caller, true)}
+		s.byCaller[key] = &recentCaller{service: s.host.newService(caller, true)}
 	}
 	s.clock++
 	s.byCaller[key].lastUse = s.clock
@@ -49,7 +49,7 @@ func (s *Sessionless) Server(caller settings.Caller) *mcp.Server {
 
 // forgetOne drops the caller who has been idle longest, and closes what they had opened.
 func (s *Sessionless) forgetOne() bool {
-	var oldest *recent
+	var oldest *recentCaller
 	var oldestKey string
 	for key, caller := range s.byCaller {
 		if (oldest == nil || caller.lastUse < oldest.lastUse) && caller.idle() {
@@ -64,7 +64,7 @@ func (s *Sessionless) forgetOne() bool {
 	return true
 }
 
-func (r *recent) idle() bool {
+func (r *recentCaller) idle() bool {
 	for range r.server.Sessions() {
 		return false
 	}

@@ -5,18 +5,18 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"time"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/replay"
 )
 
 // A Request is one call of a tool.
 type Request struct {
 	Name      string
 	Arguments json.RawMessage
-	Session   *conns.Session
+	Requester
 	// Progress, unless nil, tells the client how far the call has come.
 	Progress func(done int64, message string)
 	Person   Person
@@ -44,45 +44,72 @@ type call struct {
 	trail trail
 	// question is set when the call ends in order to ask for approval.
 	question *Question
+	// pending is the call's place among the writes that may be repeated, or nil.
+	pending *replay.Write
 }
 
 func (s *Set) newCall(t *tool, req Request) *call {
-	return &call{
-		Request: req,
-		set:     s,
-		tool:    t,
-		draft:   draft{selection: selection{session: req.Session}, started: time.Now()},
-	}
+	c := &call{Request: req, set: s, tool: t, trail: s.newTrail()}
+	c.selection = selection{session: req.Session, capacity: capacityFor(t, req.Client)}
+	c.started = time.Now()
+	return c
 }
 
 // Call runs a tool. It fails only with [ErrUnknownTool]; any other failure is a reply.
 func (s *Set) Call(ctx context.Context, req Request) (Response, error) {
 	t := s.find(req.Name)
 	if t == nil {
-		return Response{}, fmt.Errorf("%w %q", ErrUnknownTool, req.Name)
+		return Response{}, unknownTool(req.Name)
 	}
 	c := s.newCall(t, req)
+	if c.Session.Withholds(t.connection) {
+		// Any reply of the tool's own would tell of its connection.
+		c.finish(ctx, engine.Errorf(engine.CodeRefused, "The tool is for another connection."))
+		return Response{}, unknownTool(req.Name)
+	}
+	if err := c.accept(); err != nil {
+		return c.respond(ctx, nil, err), nil
+	}
+	if c.mayPersist() {
+		return c.runOnce(ctx), nil
+	}
 	reply, err := c.run(ctx)
-	c.finish(ctx, err)
-	return Response{Text: c.render(reply, err), IsError: err != nil, Question: c.question}, nil
+	return c.respond(ctx, reply, err), nil
 }
 
-func (c *call) run(ctx context.Context) (reply any, err error) {
-	defer func() {
-		cause := recover()
-		if cause != nil {
-			reply, err = nil, c.internalFault(ctx, cause)
-		}
-	}()
-	if err := c.accept(); err != nil {
-		return nil, err
+func unknownTool(name string) error { return fmt.Errorf("%w %q", ErrUnknownTool, name) }
+
+func (c *call) run(ctx context.Context) (any, error) { return supervised(ctx, c, c.tool.run) }
+
+// respond ends the call.
+func (c *call) respond(ctx context.Context, reply any, err error) Response {
+	c.finish(ctx, err)
+	return Response{Text: c.render(reply, err), IsError: err != nil, Question: c.question}
+}
+
+// supervised runs work so that neither a panic nor a driver that never returns can hold up the reply.
+// Work gets a copy of the call, which it keeps if it has to be left behind.
+func supervised[T any](ctx context.Context, c *call, work func(context.Context, *call) (T, error)) (T, error) {
+	var result, none T
+	working := *c
+	err := conns.Supervise(ctx, func(ctx context.Context) (err error) {
+		result, err = work(ctx, &working)
+		return err
+	})
+	if abandoned, ok := errors.AsType[*conns.Abandoned](err); ok {
+		c.db = abandoned.Database
+		return none, err
 	}
-	return c.tool.run(ctx, c)
+	*c = working
+	if fault, ok := errors.AsType[*conns.Panic](err); ok {
+		return none, c.internalFault(ctx, fault)
+	}
+	return result, err
 }
 
 // internalFault logs a panic, and returns what the caller is told of it.
-func (c *call) internalFault(ctx context.Context, cause any) error {
-	c.set.settings.Logger.ErrorContext(ctx, "panic", "tool", c.Name, "value", cause, "stack", string(debug.Stack()))
+func (c *call) internalFault(ctx context.Context, fault *conns.Panic) error {
+	c.set.settings.Logger.ErrorContext(ctx, "panic", "tool", c.Name, "value", fault.Value, "stack", string(fault.Stack))
 	code := engine.CodeSQL
 	if c.tool.effect == changesData {
 		code = engine.CodeOutcomeUnknown

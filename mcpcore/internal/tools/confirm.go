@@ -56,6 +56,10 @@ func (c *call) ask(ctx context.Context, req writeRequest, outcome *write.Outcome
 	}
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+	if c.pending != nil {
+		// The question may have been lost with the call, and the repeat will ask its own.
+		defer context.AfterFunc(c.pending.Repeated(), cancel)()
+	}
 	approved, err := ask(waiting, text)
 	switch {
 	case ctx.Err() != nil:

@@ -11,6 +11,9 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/encode"
 )
 
+// statusTableBytes is the room for tables where a client keeps little. The cursor leads on to list_tables.
+const statusTableBytes = 2000
+
 func statusTool() *tool {
 	return &tool{
 		name:        "connection_status",
@@ -69,6 +72,9 @@ func runStatus(ctx context.Context, c *call) (any, error) {
 		return connectionEntry{db.Name, db.Type, db.Policy.Mode.String(), db.Description, db == current}
 	})
 	reply.ConnectionsTruncated = budget.Spent
+	if c.fitsClient() {
+		budget.Left = min(budget.Left, statusTableBytes)
+	}
 	if reply.Connected {
 		reply.tableList = c.listTables(len(listed.Tables), listed.Tables, budget)
 	}

@@ -56,7 +56,7 @@ func runExplain(ctx context.Context, c *call) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		budget.Left -= len(plan.JSON())
+		budget.Left -= budget.Scale.Weigh(plan.JSON())
 		head := explainHead{plan.Count, cutOfRows(plan), encode.Take(budget, findings)}
 		head.noteBudget(budget)
 		return withRows{head, "plan", plan}, nil

@@ -121,7 +121,7 @@ func (o *output) fit(maxBytes int) extras {
 	if fields.Notices == nil && o.more == nil {
 		return fields
 	}
-	room := maxBytes - extrasBytes - len(encode.Marshal(fields.Notices))
+	room := maxBytes - extrasBytes - o.rows.Scale.Weigh(encode.Marshal(fields.Notices))
 	o.rows.Shrink(room)
 	room -= resultBytes(o.rows)
 	for i, rows := range o.more {

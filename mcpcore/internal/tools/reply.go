@@ -89,12 +89,14 @@ func (d *draft) encodedWarning() []byte {
 
 // budget returns the room that is left in the reply beside head, its fields of fixed size.
 func (d *draft) budget(head any) *encode.Budget {
-	return &encode.Budget{Left: d.policy().MaxResponseBytes - envelopeBytes - len(d.encodedWarning()) - len(encode.Marshal(head))}
+	scale := d.scale()
+	taken := envelopeBytes + scale.Weigh(d.encodedWarning()) + scale.Weigh(encode.Marshal(head))
+	return &encode.Budget{Left: d.policy().MaxResponseBytes - taken, Scale: scale}
 }
 
 // newRows returns a sink for a result that may take up to maxBytes.
 func (d *draft) newRows(maxRows, maxBytes int) *encode.Rows {
-	return &encode.Rows{MaxRows: maxRows, MaxBytes: maxBytes, MaxCellBytes: d.policy().MaxCellBytes}
+	return &encode.Rows{MaxRows: maxRows, MaxBytes: maxBytes, MaxCellBytes: d.policy().MaxCellBytes, Scale: d.scale()}
 }
 
 // clip bounds a text from the catalog as a cell is bounded, and counts the cut in marks.

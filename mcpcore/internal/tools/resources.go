@@ -56,8 +56,8 @@ type unconnectedResource struct {
 }
 
 // resourceCall lets a request for a resource borrow a session and spend a budget as a tool's call does.
-func (s *Set) resourceCall(session *conns.Session) *call {
-	return s.newCall(&tool{}, Request{Name: "resources/read", Session: session})
+func (s *Set) resourceCall(from Requester) *call {
+	return s.newCall(&tool{}, Request{Name: "resources/read", Requester: from})
 }
 
 // A Resource is what an address gave.
@@ -69,17 +69,20 @@ type Resource struct {
 }
 
 // ReadResource returns a resource, or false if uri is not the address of one.
-func (s *Set) ReadResource(ctx context.Context, session *conns.Session, uri string) (resource Resource, ok bool) {
-	c := s.resourceCall(session)
-	read := c.readTables
-	if uri != TablesURI {
-		name, ok := parseTableURI(uri)
-		if !ok {
-			return Resource{}, false
-		}
-		read = func(ctx context.Context, lease *conns.Lease) (any, error) { return c.readTable(ctx, lease, name) }
+func (s *Set) ReadResource(ctx context.Context, from Requester, uri string) (resource Resource, ok bool) {
+	c := s.resourceCall(from)
+	name, isTable := parseTableURI(uri)
+	if !isTable && uri != TablesURI {
+		return Resource{}, false
 	}
-	reply, err := reading(ctx, c, read)
+	reply, err := supervised(ctx, c, func(ctx context.Context, c *call) (any, error) {
+		return reading(ctx, c, func(ctx context.Context, lease *conns.Lease) (any, error) {
+			if isTable {
+				return c.readTable(ctx, lease, name)
+			}
+			return c.readTables(ctx, lease)
+		})
+	})
 	c.finish(ctx, err)
 	if conns.CodeOf(err) == engine.CodeNotConnected {
 		reply = unconnectedResource{Message: unconnectedMessage}
@@ -147,8 +150,10 @@ func parseTableURI(uri string) (name engine.Name, ok bool) {
 
 // listed returns the session's tables, which are none while its database is out of reach.
 func (c *call) listed(ctx context.Context) *catalog.Snapshot {
-	listed, err := withSession(ctx, c, func(ctx context.Context, lease *conns.Lease) (*catalog.Snapshot, error) {
-		return lease.Catalog().Names(ctx)
+	listed, err := supervised(ctx, c, func(ctx context.Context, c *call) (*catalog.Snapshot, error) {
+		return withSession(ctx, c, func(ctx context.Context, lease *conns.Lease) (*catalog.Snapshot, error) {
+			return lease.Catalog().Names(ctx)
+		})
 	})
 	if err != nil {
 		return &catalog.Snapshot{}
@@ -157,12 +162,12 @@ func (c *call) listed(ctx context.Context) *catalog.Snapshot {
 }
 
 // ListResources returns one page of the tables' resources. It fails only for a bad cursor.
-func (s *Set) ListResources(ctx context.Context, session *conns.Session, cursor string) (page []*mcp.Resource, next string, err error) {
+func (s *Set) ListResources(ctx context.Context, from Requester, cursor string) (page []*mcp.Resource, next string, err error) {
 	after, err := decodeCursor(cursor)
 	if err != nil {
 		return nil, "", err
 	}
-	c := s.resourceCall(session)
+	c := s.resourceCall(from)
 	tables := c.listed(ctx).After(after)
 	budget := c.budget(nil)
 	budget.Left -= 2 * envelopeBytes // for the entry of db://tables
@@ -176,8 +181,8 @@ func (s *Set) ListResources(ctx context.Context, session *conns.Session, cursor 
 }
 
 // Complete suggests values for an argument of a resource template. A schema, unless empty, narrows the names.
-func (s *Set) Complete(ctx context.Context, session *conns.Session, argument, prefix, schema string) mcp.CompletionResultDetails {
-	c := s.resourceCall(session)
+func (s *Set) Complete(ctx context.Context, from Requester, argument, prefix, schema string) mcp.CompletionResultDetails {
+	c := s.resourceCall(from)
 	var values []string
 	seen := map[string]bool{"": true}
 	for _, table := range c.listed(ctx).Tables {

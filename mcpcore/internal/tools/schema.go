@@ -111,19 +111,35 @@ func (c *call) fillOverview(reply *schemaReply, schema overview.Schema, tables [
 	if reply.Joins != nil {
 		reply.Joins = encode.Take(&room, reply.Joins)
 	}
+	familyRoom := encode.Budget{Left: room.Left / 16, Scale: room.Scale}
 	for detail := overview.Everything; ; detail++ {
 		budget := room
+		if detail == overview.BareNames {
+			budget.Left -= familyRoom.Left
+		}
 		reply.Overview = encode.TakeAs(&budget, tables, func(t engine.Table) string { return schema.Line(&t, detail) })
-		if len(reply.Overview) < len(tables) && detail < overview.NamesOnly {
+		if len(reply.Overview) < len(tables) && detail < overview.BareNames {
 			continue
 		}
 		if detail > overview.Everything || budget.Spent {
 			reply.Truncated, reply.TruncatedBy = true, encode.ByBytes
 			reply.Hint = fmt.Sprintf("To fit, this shows %d tables and leaves out %s. Narrow it with tables (names or globs), or use search_schema.",
 				len(reply.Overview), detail.Omits())
+			reply.Hint += describeFamilies(schema, tables[len(reply.Overview):], &familyRoom)
 		}
 		return
 	}
+}
+
+// describeFamilies tells of the tables that a reply leaves out, by the globs that find the most of them.
+func describeFamilies(schema overview.Schema, left []engine.Table, room *encode.Budget) string {
+	const lead = " Among the rest: "
+	room.Left -= len(lead)
+	families := encode.Take(room, schema.Families(left))
+	if len(families) == 0 {
+		return ""
+	}
+	return lead + strings.Join(families, ", ") + "."
 }
 
 func (c *call) compare(ctx context.Context, otherName string, wanted []string) (any, error) {

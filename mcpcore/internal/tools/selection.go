@@ -15,14 +15,22 @@ import (
 type selection struct {
 	session *conns.Session
 	// db is the database in use, once it is known.
-	db *conns.Database
+	db       *conns.Database
+	capacity capacity
 }
 
+// policy returns that of the database, with a reply's limit fitted to the client.
 func (s *selection) policy() *settings.Policy {
+	policy := &s.session.Policy
 	if s.db != nil {
-		return &s.db.Policy
+		policy = &s.db.Policy
 	}
-	return &s.session.Policy
+	if !s.fitsClient() {
+		return policy
+	}
+	fitted := *policy
+	fitted.MaxResponseBytes = s.capacity.bytes
+	return &fitted
 }
 
 // selectDatabase settles which database the call is for.
@@ -54,6 +62,7 @@ func withSession[T any](ctx context.Context, c *call, work func(context.Context,
 	start := time.Now()
 	overdue := "The statement did not finish within %d ms and was stopped."
 	err := c.db.Use(ctx, func(lease *conns.Lease) (err error) {
+		c.trail.dialect = lease.Conn.Dialect()
 		result, err = work(ctx, lease)
 		if err != nil && !lease.Conn.Usable() {
 			overdue = "The database did not answer within %d ms, so the session was closed. " +

@@ -15,6 +15,7 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/approval"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/audit"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/replay"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/write"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
 )
@@ -70,7 +71,9 @@ type Set struct {
 	settings *settings.Settings
 	registry *conns.Registry
 	audit    *audit.Log // nil when there is no log
+	redactor *audit.Redactor
 	tools    []*tool
+	replies  replay.Store
 	tickets  approval.Tickets[write.Terms]
 }
 
@@ -82,6 +85,7 @@ func NewSet(s *settings.Settings, registry *conns.Registry, engines []engine.Eng
 	}}
 	if s.Audit != nil {
 		set.audit = audit.New(s.Audit)
+		set.redactor = audit.NewRedactor(engines)
 	}
 	for _, query := range s.Queries {
 		saved, err := set.savedQueryTool(query)

@@ -17,8 +17,20 @@ import (
 type trail struct {
 	statements []string
 	rows       int64
-	// id is set once the call has a line in the audit log.
-	id string
+	// dialect is that of the session which read the statements, or nil if none did.
+	dialect *engine.Dialect
+	// persisted reports that a change was kept, or may have been; replayed that the reply is an earlier call's.
+	persisted, replayed bool
+	// id names the call in the audit log, and recorded is set once it has a line there.
+	id       string
+	recorded bool
+}
+
+func (s *Set) newTrail() trail {
+	if s.audit == nil {
+		return trail{}
+	}
+	return trail{id: rand.Text()}
 }
 
 func (c *call) givenSQL() []string {
@@ -42,20 +54,36 @@ func (c *call) record(rows *int64, code engine.Code, durable bool) error {
 	if c.set.audit == nil {
 		return nil
 	}
-	if c.trail.id == "" {
-		c.trail.id = rand.Text()
-	}
-	verdict := audit.Allowed
-	if c.question != nil {
+	c.trail.recorded = true
+	verdict, connection := audit.Allowed, c.connectionName()
+	withheld := c.withheldConnection()
+	switch {
+	case withheld != "":
+		verdict, connection = audit.Refused, withheld
+	case c.question != nil:
 		verdict, code = audit.Asked, ""
-	} else if code == engine.CodeRefused {
+	case code == engine.CodeRefused:
 		verdict = audit.Refused
 	}
+	statements := make([]string, len(c.trail.statements))
+	for i, sql := range c.trail.statements {
+		statements[i] = c.set.redactor.Redact(sql, c.trail.dialect)
+	}
 	return c.set.audit.Record(audit.Entry{
-		Time: c.started.UTC(), Call: c.trail.id, Identity: c.Session.Caller.Name, Connection: c.connectionName(),
-		Tool: c.Name, Statement: strings.Join(c.trail.statements, ";\n"), Verdict: verdict, Code: code,
+		Time: c.started.UTC(), Call: c.trail.id, Identity: c.Session.Caller.Name, Connection: connection,
+		Tool: c.Name, Statement: strings.Join(statements, ";\n"), Verdict: verdict, Code: code, Replayed: c.trail.replayed,
 		DryRun: c.args.flag("dryRun"), Rows: rows, DurationMs: milliseconds(time.Since(c.started)),
 	}, durable)
+}
+
+// withheldConnection returns the name of a connection that the call names and its caller may not use, if there is one.
+func (c *call) withheldConnection() string {
+	for _, name := range []string{c.tool.connection, c.args.text("db"), c.args.text("compareTo"), c.args.text("from")} {
+		if c.Session.Withholds(name) {
+			return name
+		}
+	}
+	return ""
 }
 
 // connectionName never gives the name of a connection that a caller opened, which may be a secret.
@@ -76,7 +104,7 @@ func (c *call) finish(ctx context.Context, err error) {
 		Tool: c.Name, Connection: c.connectionName(), Code: conns.CodeOf(err),
 		Rows: c.trail.rows, Duration: time.Since(c.started),
 	}
-	if c.trail.id == "" || err != nil {
+	if !c.trail.recorded || err != nil {
 		if err := c.record(&done.Rows, done.Code, false); err != nil {
 			s.Logger.ErrorContext(ctx, "a call was not recorded", "error", err)
 		}

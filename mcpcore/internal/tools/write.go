@@ -104,6 +104,7 @@ func (c *call) attemptWrite(ctx context.Context, req writeRequest, approved *wri
 		if w.FailedAt != nil {
 			err = diagnosed(ctx, lease, steps[*w.FailedAt], err)
 		}
+		c.trail.persisted = !w.RolledBack
 		if !w.RolledBack || req.dryRun {
 			c.trail.rows = w.Rows
 		}

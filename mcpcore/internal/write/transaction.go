@@ -50,6 +50,9 @@ func (t *transaction) runSteps(ctx context.Context) error {
 			return err
 		}
 	}
+	if !irrevocable && !t.lease.Conn.Dialect().MixedStorage {
+		t.lease.Tentative()
+	}
 	for i := range t.Steps {
 		if err := t.runStep(ctx, i); err != nil {
 			t.outcome.FailedAt = &i
@@ -97,6 +100,7 @@ func (t *transaction) mayCommit(step conns.Checked) bool {
 func (t *transaction) commit(ctx context.Context) error {
 	ctx, done := withGrace(ctx)
 	defer done()
+	t.lease.NoRetry()
 	err := t.tx.Commit(ctx)
 	switch {
 	case err == nil, t.kept == len(t.Steps):

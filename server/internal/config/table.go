@@ -92,7 +92,8 @@ func policyTable(p *settings.Policy) []Setting {
 		{"QUERY_TIMEOUT_MS", g, "MS", "30000", "The time limit of a read.", milliseconds(&p.QueryTimeout)},
 		{"WRITE_TIMEOUT_MS", g, "MS", "300000", "The time limit of execute and transaction.", milliseconds(&p.WriteTimeout)},
 		{"MAX_ROWS", g, "N", "1000", "The most rows in a result.", count(&p.MaxRows)},
-		{"MAX_RESPONSE_BYTES", g, "N", "262144", "The most bytes in a reply.", count(&p.MaxResponseBytes)},
+		{"MAX_RESPONSE_BYTES", g, "N", "262144",
+			"The most bytes in a reply. Unless it is set, a client that is known to keep less gets less.", count(&p.MaxResponseBytes)},
 		{"MAX_CELL_BYTES", g, "N", "16384", "The most bytes of one value.", count(&p.MaxCellBytes)},
 		{"MAX_POOL_SIZE", g, "N", "10", "The most open sessions on one database.", count(&p.MaxPoolSize)},
 	}

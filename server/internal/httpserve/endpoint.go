@@ -7,6 +7,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/delivery"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
 	"github.com/any-db-mcp/any-db-mcp/server/internal/httpserve/access"
 )
@@ -98,11 +99,15 @@ func (e *endpoint) serveSessionless(w http.ResponseWriter, r *http.Request, call
 	server := e.core.Sessionless(caller)
 	response := newStream(w, e.timing)
 	defer response.finish()
+	replies := newOutbox(r.Context(), response, message.requests)
+	defer replies.close()
+	// The handlers of a sessionless request see the values of its context.
+	r = r.WithContext(delivery.NewContext(r.Context(), replies.receipt))
 	mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 		Stateless:                    true,
 		PropagateRequestCancellation: true,
 		DisableLocalhostProtection:   true, // the allow-list has done that
-	}).ServeHTTP(response, r)
+	}).ServeHTTP(replies, r)
 	return nil
 }
 
@@ -120,7 +125,8 @@ func (e *endpoint) openSession(w http.ResponseWriter, r *http.Request, caller se
 	response := newStream(w, e.timing)
 	var id string
 	response.onHeader = func(header http.Header) {
-		if id = header.Get(sessionHeader); id != "" {
+		id = header.Get(sessionHeader)
+		if id != "" {
 			e.sessions.add(id, s)
 		}
 	}
@@ -152,13 +158,18 @@ func (e *endpoint) serveInSession(w http.ResponseWriter, r *http.Request, caller
 		return nil
 	}
 	s.holdWhile(r.Context())
+	response := newStream(w, e.timing)
+	defer response.finish()
+	replies := newOutbox(r.Context(), response, message.requests)
+	defer replies.close()
+	r.Header = r.Header.Clone()
+	detach := s.receipts.Attach(r.Header, replies.receipt)
+	defer detach()
 	if message.calls > 0 {
 		// In a session a call outlives its connection, and must count against the cap for as long as it runs.
 		r = r.WithContext(context.WithoutCancel(r.Context()))
 	}
-	response := newStream(w, e.timing)
-	defer response.finish()
-	s.handler.ServeHTTP(response, r)
+	s.handler.ServeHTTP(replies, r)
 	return nil
 }
 

@@ -18,6 +18,8 @@ type envelope struct {
 	// calls counts the requests that do work. Pings, notifications and answers to the server's questions
 	// are not among them, so a full server still hears a cancellation or a confirmation.
 	calls int
+	// requests counts all that get a reply.
+	requests int
 	// initializes and listens tell whether a message opens a session or a stream of notifications.
 	initializes, listens bool
 	// id is that of the last request.
@@ -56,6 +58,7 @@ func readEnvelope(r *http.Request) (envelope, *refusal) {
 
 func (e *envelope) add(request *jsonrpc.Request) {
 	e.id = request.ID
+	e.requests++
 	switch request.Method {
 	case "initialize":
 		e.initializes = true

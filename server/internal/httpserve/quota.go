@@ -28,7 +28,8 @@ func (q *quota) take(n int) bool {
 func (q *quota) release(n int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.used -= n; q.used == 0 && q.idle != nil {
+	q.used -= n
+	if q.used == 0 && q.idle != nil {
 		close(q.idle)
 		q.idle = nil
 	}

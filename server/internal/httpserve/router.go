@@ -65,9 +65,9 @@ func (rt *router) route(w http.ResponseWriter, r *http.Request) *refusal {
 		}
 		return rt.endpoint.serve(w, r, who)
 	case target == metricsPath:
-		_, refused := rt.admit(w, r, http.MethodGet, http.MethodHead)
+		who, refused := rt.admit(w, r, http.MethodGet, http.MethodHead)
 		if refused == nil {
-			rt.metrics.ServeHTTP(w, r)
+			rt.metrics.Serve(w, who.Connections)
 		}
 		return refused
 	case strings.HasPrefix(target+"/", access.MetadataPath+"/"):

@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
+	"github.com/any-db-mcp/any-db-mcp/server/internal/receipts"
 )
 
 // A session is one client's stateful MCP session. It ends on DELETE, when it has had
@@ -22,6 +23,7 @@ type session struct {
 	// cancelCalls cancels the session's running calls, and any that arrive later.
 	cancelCalls context.CancelFunc
 	timeout     time.Duration
+	receipts    receipts.Table
 
 	mu       sync.Mutex
 	requests int
@@ -32,7 +34,6 @@ type session struct {
 // newSession returns a session that calls expire once it has been idle for timeout.
 func newSession(owner settings.Caller, server *mcp.Server, timeout time.Duration, expire func(*session)) *session {
 	life, cancel := context.WithCancel(context.Background())
-	server.AddReceivingMiddleware(boundTo(life))
 	s := &session{
 		owner:       owner,
 		server:      server,
@@ -41,6 +42,7 @@ func newSession(owner settings.Caller, server *mcp.Server, timeout time.Duration
 		handler: mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
 			&mcp.StreamableHTTPOptions{DisableLocalhostProtection: true}), // the allow-list has done that
 	}
+	server.AddReceivingMiddleware(boundTo(life), s.receipts.Middleware)
 	s.expiry = time.AfterFunc(time.Hour, func() { expire(s) })
 	s.expiry.Stop() // until the first request ends
 	return s
@@ -72,7 +74,8 @@ func (s *session) holdWhile(request context.Context) {
 	context.AfterFunc(request, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.requests--; s.requests == 0 && !s.ended {
+		s.requests--
+		if s.requests == 0 && !s.ended {
 			s.expiry.Reset(s.timeout)
 		}
 	})

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/delivery"
 )
 
 // maxCalls bounds the calls in flight. Beyond it, the input waits.
@@ -17,8 +19,10 @@ type call struct {
 	id     json.RawMessage
 	method string
 	batch  *batch
-	// withdrawn is set once the client has cancelled the call, and so must get no reply.
-	withdrawn bool
+	// receipt is settled as lost once the client has cancelled the call, and so must get no reply.
+	receipt *delivery.Receipt
+	// cleanUp, unless nil, is called when the call ends.
+	cleanUp func()
 }
 
 // calls tracks the requests that still need a reply.
@@ -63,7 +67,16 @@ func (c *calls) withdraw(id jsonrpc.ID) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if request, ok := c.byID[id]; ok {
-		request.withdrawn = true
+		request.receipt.Settle(false)
+	}
+}
+
+// atEnd sets the cleanUp of a running call.
+func (c *calls) atEnd(id jsonrpc.ID, cleanUp func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if request, ok := c.byID[id]; ok {
+		request.cleanUp = cleanUp
 		c.byID[id] = request
 	}
 }

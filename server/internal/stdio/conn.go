@@ -6,11 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/delivery"
+	"github.com/any-db-mcp/any-db-mcp/server/internal/receipts"
 )
 
 // maxKeptBuffer bounds the memory that one large reply leaves behind.
@@ -21,6 +25,7 @@ type conn struct {
 	incoming chan jsonrpc.Message
 	calls    *calls
 	direct   *direct
+	receipts receipts.Table
 	// closed and broken are closed by Close and by a failed write.
 	closed, broken         chan struct{}
 	markClosed, markBroken func()
@@ -63,9 +68,15 @@ func (c *conn) Read(ctx context.Context) (jsonrpc.Message, error) {
 	}
 }
 
-func (c *conn) deliver(msg jsonrpc.Message) {
-	if c.direct.take(msg) {
+// deliver passes a message to the server. The receipt is nil unless the message is a call.
+func (c *conn) deliver(msg jsonrpc.Message, receipt *delivery.Receipt) {
+	if c.direct.take(msg, receipt) {
 		return
+	}
+	if request, ok := msg.(*jsonrpc.Request); ok && receipt != nil {
+		extra := &mcp.RequestExtra{Header: http.Header{}}
+		request.Extra = extra
+		c.calls.atEnd(request.ID, c.receipts.Attach(extra.Header, receipt))
 	}
 	select {
 	case c.incoming <- msg:
@@ -98,9 +109,14 @@ func (c *conn) answer(response *jsonrpc.Response) {
 		return
 	}
 	defer c.calls.done()
-	if call.withdrawn {
+	if call.cleanUp != nil {
+		call.cleanUp()
+	}
+	if call.receipt.Lost() {
 		response = nil
 	}
+	// If the write fails, the session ends, and nothing is repeated.
+	call.receipt.Settle(true)
 	c.reply(call.batch, call.id, response)
 }
 
@@ -146,7 +162,7 @@ func (c *conn) cancel(match func(method string) bool) {
 	for _, call := range c.calls.running() {
 		if match(call.method) {
 			params := fmt.Appendf(nil, `{"requestId":%s,"reason":"the server is stopping"}`, call.id)
-			go c.deliver(&jsonrpc.Request{Method: methodCancelled, Params: params})
+			go c.deliver(&jsonrpc.Request{Method: methodCancelled, Params: params}, nil)
 		}
 	}
 }

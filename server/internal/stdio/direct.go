@@ -10,6 +10,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	sdkjson "github.com/segmentio/encoding/json"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/delivery"
 )
 
 const (
@@ -41,6 +43,7 @@ func connect(ctx context.Context, server *mcp.Server, c *conn) (_ *direct, err e
 		d.handler = next
 		return next
 	})
+	server.AddReceivingMiddleware(c.receipts.Middleware)
 	if d.session, err = server.Connect(ctx, c, nil); err != nil {
 		return nil, fmt.Errorf("starting the session: %w", err)
 	}
@@ -58,23 +61,23 @@ func connect(ctx context.Context, server *mcp.Server, c *conn) (_ *direct, err e
 }
 
 // take reports whether it has dealt with a message, which otherwise goes to the SDK.
-func (d *direct) take(msg jsonrpc.Message) bool {
+func (d *direct) take(msg jsonrpc.Message, receipt *delivery.Receipt) bool {
 	if id, ok := cancelledID(msg); ok {
 		return d.end(id)
 	}
 	request, ok := msg.(*jsonrpc.Request)
-	return ok && request.IsCall() && request.Method == methodCallTool && d.start(request)
+	return ok && request.IsCall() && request.Method == methodCallTool && d.start(request, receipt)
 }
 
 // start leaves to the SDK what it must check: a call before the handshake, one that names its own revision,
 // and parameters that are long or faulty.
-func (d *direct) start(request *jsonrpc.Request) bool {
+func (d *direct) start(request *jsonrpc.Request, receipt *delivery.Receipt) bool {
 	var params mcp.CallToolParamsRaw
 	if len(request.Params) > maxDirectParams || d.session.InitializeParams() == nil || decodeParams(request, &params) != nil ||
 		params.Name == "" || params.Meta[mcp.MetaKeyProtocolVersion] != nil {
 		return false
 	}
-	ctx, cancel := context.WithCancel(d.base)
+	ctx, cancel := context.WithCancel(delivery.NewContext(d.base, receipt))
 	d.mu.Lock()
 	d.cancels[request.ID] = cancel
 	d.mu.Unlock()

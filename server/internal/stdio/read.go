@@ -10,6 +10,8 @@ import (
 	"regexp"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/delivery"
 )
 
 const (
@@ -96,18 +98,21 @@ func (c *conn) accept(data []byte, group *batch) {
 	if cancelled, ok := cancelledID(msg); ok {
 		c.calls.withdraw(cancelled)
 	}
-	if request, ok := msg.(*jsonrpc.Request); ok && request.IsCall() {
-		if err := c.calls.add(request.ID, call{id: id, method: request.Method, batch: group}); err != nil {
-			if errors.Is(err, errIDInUse) {
-				id = nil // or the client would take this for the answer to the running call
-			}
-			c.refuse(group, id, jsonrpc.CodeInvalidRequest, err.Error())
-			return
-		}
-	} else {
+	request, ok := msg.(*jsonrpc.Request)
+	if !ok || !request.IsCall() {
 		c.reply(group, nil, nil)
+		c.deliver(msg, nil)
+		return
 	}
-	c.deliver(msg)
+	receipt := delivery.NewReceipt()
+	if err := c.calls.add(request.ID, call{id: id, method: request.Method, batch: group, receipt: receipt}); err != nil {
+		if errors.Is(err, errIDInUse) {
+			id = nil // or the client would take this for the answer to the running call
+		}
+		c.refuse(group, id, jsonrpc.CodeInvalidRequest, err.Error())
+		return
+	}
+	c.deliver(msg, receipt)
 }
 
 func (c *conn) refuse(group *batch, id json.RawMessage, code int64, message string) {

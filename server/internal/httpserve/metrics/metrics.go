@@ -4,7 +4,9 @@ package metrics
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 
@@ -37,7 +39,8 @@ func (m *Metrics) Observe(call settings.Call) {
 	m.set.GetOrCreateCounter(fmt.Sprintf("anydb_tool_calls_total{%s,outcome=%q}", labels, outcome)).Inc()
 	m.set.GetOrCreateCounter("anydb_tool_rows_total{" + labels + "}").AddInt64(max(call.Rows, 0))
 	seconds := []float64{.001, .005, .025, .1, .5, 2.5, 10, 30, 120}
-	m.set.GetOrCreatePrometheusHistogramExt("anydb_tool_duration_seconds{"+labels+"}", seconds).Update(call.Duration.Seconds())
+	durations := m.set.GetOrCreatePrometheusHistogramExt("anydb_tool_duration_seconds{"+labels+"}", seconds)
+	durations.Update(call.Duration.Seconds())
 }
 
 func (m *Metrics) labelsOf(call settings.Call) string {
@@ -50,9 +53,12 @@ func (m *Metrics) labelsOf(call settings.Call) string {
 	if len(m.labels) >= maxSeries {
 		return `tool="other",connection="other"`
 	}
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
-	m.labels[key] = fmt.Sprintf(`tool="%s",connection="%s"`, escape(call.Tool), escape(call.Connection))
+	m.labels[key] = label("tool", call.Tool) + "," + label("connection", call.Connection)
 	return m.labels[key]
+}
+
+func label(name, value string) string {
+	return name + `="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(value) + `"`
 }
 
 // Refused counts an HTTP request that was turned away.
@@ -65,9 +71,24 @@ func (m *Metrics) Gauge(name string, value func() int) {
 	m.set.GetOrCreateGauge(name, func() float64 { return float64(value()) })
 }
 
-// ServeHTTP writes the counts, and those of the process and the Go runtime.
-func (m *Metrics) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
+// Serve writes the counts, and those of the process and the Go runtime.
+// Unless connections is nil, it leaves out the calls on any other connection.
+func (m *Metrics) Serve(w http.ResponseWriter, connections []string) {
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-	m.set.WritePrometheus(w)
+	var all strings.Builder
+	m.set.WritePrometheus(&all)
+	for line := range strings.Lines(all.String()) {
+		if connections == nil || concernsOnly(line, connections) {
+			_, _ = io.WriteString(w, line) // a client that has gone needs no answer
+		}
+	}
 	vm.WriteProcessMetrics(w)
+}
+
+// concernsOnly reports whether a line is about one of the connections, or about none.
+// A quote in a label's value is escaped, so no value can pass for a label.
+func concernsOnly(line string, connections []string) bool {
+	return !strings.Contains(line, `,connection="`) || slices.ContainsFunc(connections, func(name string) bool {
+		return strings.Contains(line, ","+label("connection", name))
+	})
 }

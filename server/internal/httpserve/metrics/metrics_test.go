@@ -14,7 +14,7 @@ import (
 func wantLines(t *testing.T, m *Metrics, lines ...string) {
 	t.Helper()
 	recorder := httptest.NewRecorder()
-	m.ServeHTTP(recorder, nil)
+	m.Serve(recorder, nil)
 	for _, line := range lines {
 		if !strings.Contains(recorder.Body.String(), line+"\n") {
 			t.Errorf("no line %s in\n%.3000s", line, recorder.Body)

@@ -1,0 +1,165 @@
+package conns
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+)
+
+// stopGrace is how long a session's work may go on after its context has ended.
+// An engine needs it to stop the statement on the server, and to roll back.
+const stopGrace = 3 * time.Second
+
+// Abandoned is wrapped by the error of a task that was left behind, because a driver did not heed its context.
+type Abandoned struct {
+	Database *Database
+	// Cause is the error of that context.
+	Cause error
+}
+
+func (a *Abandoned) Error() string { return "the session was abandoned: " + a.Cause.Error() }
+
+func (a *Abandoned) Unwrap() error { return a.Cause }
+
+// Panic is the error of a task that panicked.
+type Panic struct {
+	Value any
+	Stack []byte
+}
+
+func (p *Panic) Error() string { return fmt.Sprint("internal fault: ", p.Value) }
+
+// A supervisor waits for one task, and for no longer than the contexts of the task's sessions allow.
+type supervisor struct {
+	// outcome takes the task's own error, and that of its abandonment. The first one counts.
+	outcome chan error
+
+	mu        sync.Mutex
+	abandoned bool
+	// writes counts the task's sessions on which something may have persisted.
+	writes int
+}
+
+type supervisorKey struct{}
+
+// Supervise runs task, and returns soon after the context of any [Database.Use] in it has ended, whatever the driver
+// does. After an error that wraps [Abandoned], the task is still inside the driver, and the caller must not touch
+// what the task may change. The task then sends no write, and ends when the driver returns.
+func Supervise(ctx context.Context, task func(context.Context) error) error {
+	s := &supervisor{outcome: make(chan error, 2)}
+	go s.run(context.WithValue(ctx, supervisorKey{}, s), task)
+	return <-s.outcome
+}
+
+func (s *supervisor) run(ctx context.Context, task func(context.Context) error) {
+	var err error = &Panic{Value: "the goroutine exited"}
+	defer func() {
+		cause := recover()
+		if cause != nil {
+			err = &Panic{Value: cause, Stack: debug.Stack()}
+		}
+		s.outcome <- err
+	}()
+	growStack(0)
+	err = task(ctx)
+}
+
+// growStack has a new goroutine take its stack in one step, while there is little of it to move.
+// Growing deep in a read was a twentieth of a short call's time.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [12 << 10]byte
+	return room[i]
+}
+
+// A loan is one slot of a pool, in the hands of a task.
+type loan struct {
+	*supervisor
+	db *Database
+	// stopWatch is nil if the task is not supervised.
+	stopWatch func() bool
+
+	// The supervisor's lock guards these.
+	returned, writtenOff, wrote bool
+}
+
+// newLoan watches over a slot that has been taken.
+func newLoan(ctx context.Context, db *Database) *loan {
+	s, supervised := ctx.Value(supervisorKey{}).(*supervisor)
+	if !supervised {
+		return &loan{supervisor: &supervisor{}, db: db}
+	}
+	l := &loan{supervisor: s, db: db}
+	l.stopWatch = context.AfterFunc(ctx, func() {
+		time.AfterFunc(stopGrace, func() { l.abandon(ctx.Err()) })
+	})
+	return l
+}
+
+// abandon ends the wait for the task, unless its work on this session has returned.
+// The session cannot be closed yet, since the driver is still using it.
+func (l *loan) abandon(cause error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.returned {
+		return
+	}
+	l.writtenOff = l.db.pool.writeOff()
+	if l.abandoned {
+		return
+	}
+	l.abandoned = true
+	failure := engine.Errorf(CodeOf(cause), "The database's driver did not stop in time, so the session was given up. "+
+		"The statement may still be running, but nothing is committed.")
+	if l.writes > 0 {
+		failure = engine.Errorf(engine.CodeOutcomeUnknown, "The database's driver did not stop in time, "+
+			"so the session was given up, and the write's changes may or may not be kept.").
+			WithHint("It was not sent again. Look at the data with query before you repeat it.")
+	}
+	failure.Err = &Abandoned{Database: l.db, Cause: cause}
+	l.outcome <- failure
+}
+
+// proceed records whether anything may persist from now on. It ends the goroutine of an abandoned task,
+// whose caller has been told what became of it.
+func (l *loan) proceed(mayPersist bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.abandoned {
+		runtime.Goexit()
+	}
+	switch {
+	case mayPersist && !l.wrote:
+		l.writes++
+	case !mayPersist && l.wrote:
+		l.writes--
+	}
+	l.wrote = mayPersist
+}
+
+// workReturned ends the watch. Like proceed, it ends the goroutine of an abandoned task.
+func (l *loan) workReturned() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.returned = true
+	if l.abandoned {
+		runtime.Goexit()
+	}
+}
+
+// end gives the slot back.
+func (l *loan) end() {
+	if l.stopWatch != nil {
+		l.stopWatch()
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.returned = true
+	l.db.pool.returnSlot(l.writtenOff)
+}
