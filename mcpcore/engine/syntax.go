@@ -91,11 +91,17 @@ type Grammar struct {
 	Compounds Words
 	// Reserved are the words that must be quoted to be names.
 	Reserved Words
+	// Phrases are what the parser needs to know besides standard SQL.
+	Phrases Phrases
 
 	// FieldCalls makes value.name a call of name(value). BareCalls makes any name a possible call.
 	FieldCalls, BareCalls bool
 	// JoinedTargets lets UPDATE and DELETE change any table of a join.
 	JoinedTargets bool
+	// IndirectTargets lets the target of DML be a name from its WITH clause, or an alias from its FROM clause.
+	IndirectTargets bool
+	// HavingSeesAliases makes a name in HAVING mean a column of the result, before one of a table.
+	HavingSeesAliases bool
 	// PlansEvaluate says that planning a statement may evaluate parts of it.
 	PlansEvaluate bool
 }

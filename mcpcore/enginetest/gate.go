@@ -58,7 +58,7 @@ func (c GateCase) check(d *engine.Dialect) (statements []*sqlscan.Statement, err
 	return statements, nil
 }
 
-// FuzzGate fuzzes the lexer, the classifier and the verdict, starting from the cases.
+// FuzzGate fuzzes the lexer, the classifier, the parser and the verdict, starting from the cases.
 // The dialects are those that one engine has under different settings.
 func FuzzGate(f *testing.F, cases []GateCase, dialects ...*engine.Dialect) {
 	for i, c := range cases {
@@ -69,6 +69,7 @@ func FuzzGate(f *testing.F, cases []GateCase, dialects ...*engine.Dialect) {
 	f.Fuzz(func(t *testing.T, sql string) {
 		for _, d := range dialects {
 			_, _, _ = sqlscan.BindNamed(sql, d) // It must not panic.
+			checkTree(t, d, sql)
 			stmt, err := sqlscan.Parse(sql, d)
 			if err == nil {
 				checkSentAsChecked(t, d, stmt)

@@ -25,6 +25,7 @@ func New() *engine.Dialect {
 				engine.Rule{Match: "sys|msdb .; master|model . <name>? .", Effect: engine.EffectAdmin},
 			),
 			Reserved: engine.NewWords(reserved),
+			Phrases:  phrases(), IndirectTargets: true,
 		},
 	}
 }

@@ -18,7 +18,7 @@ func New() *engine.Dialect {
 			Catalogs: engine.NewRules(
 				engine.Rule{Match: "sys|system|audsys|ctxsys|dvsys|lbacsys|mdsys|outln|wmsys|xdb .", Effect: engine.EffectAdmin},
 			),
-			Reserved: engine.NewWords(reserved), BareCalls: true,
+			Reserved: engine.NewWords(reserved), Phrases: phrases(), BareCalls: true,
 		},
 	}
 }

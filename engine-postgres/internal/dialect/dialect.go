@@ -32,6 +32,7 @@ func New(standardStrings bool) *engine.Dialect {
 				engine.Rule{Match: "analyze|analyse", Form: engine.FormPrefix},
 			),
 			Reserved:   engine.NewWords(reserved),
+			Phrases:    phrases(),
 			FieldCalls: true,
 		},
 	}

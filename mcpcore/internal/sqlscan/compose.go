@@ -23,9 +23,8 @@ type Composer struct {
 
 // NewComposer returns a composer that copies from source, which takes these values.
 func NewComposer(source *Statement, values []engine.Value, d *engine.Dialect) *Composer {
-	c := &Composer{dialect: d, source: source, values: values, positions: map[int]int{}, numbers: map[int]int{}}
-	_, _ = placeMarkers(source.Tokens, d, func(token, position int) { c.positions[token] = position }) // Bind has seen any error
-	return c
+	positions := MarkerPositions(source.Tokens, d)
+	return &Composer{dialect: d, source: source, values: values, positions: positions, numbers: map[int]int{}}
 }
 
 // Text writes SQL as it is.

@@ -108,8 +108,7 @@ func (s *scanner) outline() error {
 			expectSource = inFrom
 		case t.Text == "(":
 			if levels = append(levels, level{i, inQuery, inFrom}); len(levels) > MaxDepth {
-				return engine.Errorf(engine.CodeInvalidArgument, "The statement nests parentheses more than %d deep.", MaxDepth).
-					WithHint("Flatten it, with WITH or with lists of values.")
+				return ErrTooDeep()
 			}
 			inQuery, inFrom, expectSource = false, m.source, m.source
 		case t.Text == ")":

@@ -1,0 +1,21 @@
+package dialect
+
+import "github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+
+func phrases() engine.Phrases {
+	return engine.Phrases{
+		TableHints:  engine.NewPhrases("TABLESAMPLE <schema> <name> ( ... ); REPEATABLE ( !<name> ... )"),
+		Comparisons: engine.NewPhrases("ILIKE|OVERLAPS; SIMILAR TO"),
+		Operators:   engine.NewPhrases("OPERATOR ( ... )"),
+		Prefixes:    engine.NewPhrases("VARIADIC"),
+		Suffixes:    engine.NewPhrases("ISNULL|NOTNULL; AT LOCAL"),
+		Literals: engine.NewPhrases(`DATE|TIME|TIMESTAMP|TIMESTAMPTZ|UUID|JSON|JSONB|TEXT <string>;
+			TIME|TIMESTAMP WITH|WITHOUT TIME ZONE <string>`),
+		Units:         engine.NewWords("YEAR MONTH DAY HOUR MINUTE SECOND"),
+		RowVersions:   engine.NewWords("OLD NEW"),
+		CreateOptions: engine.NewPhrases("UNLOGGED|CONSTRAINT|TRUSTED|PROCEDURAL"),
+		ColumnOptions: engine.NewPhrases("STORAGE|COMPRESSION <name>; OPTIONS ( ... )"),
+		Settings: engine.NewPhrases(`SET|RESET|ENABLE|DISABLE|FORCE|NO|CLUSTER|OWNER|REPLICA|INHERIT|OF|OPTIONS; NOT OF;
+			ATTACH|DETACH PARTITION; ALTER CONSTRAINT; ADD VALUE IF|<string>; RENAME VALUE <string>`),
+	}
+}
