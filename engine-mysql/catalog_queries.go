@@ -15,6 +15,7 @@ type catalogQueries struct {
 	facts facts
 	scope engine.Scope
 	// keyHolders are disjoint conditions that between them select every table with a key from or to the scope.
+	// With a dictionary they select just the scope, since an index there finds the keys to it.
 	keyHolders []string
 }
 
@@ -77,6 +78,11 @@ func (q catalogQueries) keys() catalogQuery {
 		parts = append(parts, loadSQL("keys", "{within}", within, "{system}", systemSchemas, "{from}", q.tableFilter(),
 			"{to}", q.filter("referenced_table_schema", "referenced_table_name")))
 	}
+	if q.facts.hasDictionary() {
+		parts = append(parts, loadSQL("keys_to_mysql", "{system}", systemSchemas,
+			"{from}", q.filter("r.constraint_schema", "r.table_name"),
+			"{to}", q.filter("r.unique_constraint_schema", "r.referenced_table_name")))
+	}
 	return catalogQuery{sql: strings.Join(parts, " UNION ALL "), width: 8, ordered: true}
 }
 
@@ -86,6 +92,7 @@ func (q catalogQueries) keyActions() catalogQuery {
 	return catalogQuery{sql: from + " UNION ALL " + to, width: 5}
 }
 
+// checks fixes the order of its join on MySQL, whose own choice takes seconds on a few hundred tables.
 func (q catalogQueries) checks() catalogQuery {
 	if q.facts.product == mariaDB {
 		return catalogQuery{sql: loadSQL("checks_mariadb", "{where}", q.filter("constraint_schema", "table_name")), width: 4}

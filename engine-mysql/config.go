@@ -59,8 +59,26 @@ func (c *connector) configure() (err error) {
 	return c.base.Apply(driver.EnableCompression(c.options.Compress))
 }
 
+// addHosts reads one host, or a list in which each may have a port of its own.
 func (c *connector) addHosts() error {
-	return c.addHost(c.cfg.Host, c.cfg.Port)
+	if strings.HasPrefix(c.cfg.Host, "/") || !strings.Contains(c.cfg.Host, ",") {
+		return c.addHost(c.cfg.Host, c.cfg.Port)
+	}
+	for address := range strings.SplitSeq(c.cfg.Host, ",") {
+		address = strings.TrimSpace(address)
+		name, digits, err := net.SplitHostPort(address)
+		if err != nil {
+			name, digits = strings.Trim(address, "[]"), strconv.Itoa(c.cfg.Port)
+		}
+		port, err := strconv.ParseUint(digits, 10, 16)
+		if err != nil {
+			return engine.Errorf(engine.CodeInvalidArgument, "A port in the list of hosts is not a number from 1 to 65535.")
+		}
+		if err := c.addHost(name, int(port)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *connector) addHost(name string, port int) (err error) {

@@ -28,6 +28,9 @@ type facts struct {
 func (f facts) mysqlSince(version int) bool   { return f.product == mySQL && f.version >= version }
 func (f facts) mariadbSince(version int) bool { return f.product == mariaDB && f.version >= version }
 
+// hasDictionary reports that the catalog is kept in indexed tables, and not gathered from files.
+func (f facts) hasDictionary() bool { return f.mysqlSince(80000) }
+
 var versionPattern = regexp.MustCompile(`^(\d+)\.(\d+)\.(\d+)`)
 
 func (f *facts) identify(release string) {

@@ -55,6 +55,9 @@ func (in *inspection) readKeys() error {
 // Without one, MariaDB opens each table of every database. InnoDB's own list of keys, in which names are
 // encoded as for files, says which databases matter, but only to an account with the PROCESS privilege.
 func (in *inspection) keyHolders() ([]string, error) {
+	if in.facts.hasDictionary() {
+		return []string{in.queries.tableFilter()}, nil
+	}
 	everywhere := []string{"TRUE"}
 	if !in.rules.MariaDB || in.scope.Schema == "" {
 		return everywhere, nil

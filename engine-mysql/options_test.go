@@ -169,3 +169,20 @@ func TestAnotherKindOfServerIsNamed(t *testing.T) {
 	refusal(t, configured(silentServer(t, "N"), "timeout=10m"), "taken for MySQL", "PostgreSQL", "DB_TYPE")
 	refusal(t, configured(silentServer(t, ""), "timeout=500ms"), "taken for MySQL", "sent nothing", "DB_TYPE")
 }
+
+func TestHostsFailOver(t *testing.T) {
+	eachFlavor(t, func(t *testing.T, db database) {
+		db.Exec(t, "CREATE TABLE t (n int)")
+		cfg := configured(db.Config, "connectTimeout=2000")
+		silent := testdb.Address(silentServer(t, ""))
+		cfg.Type, cfg.Host, cfg.Port = "mysql", silent+","+testdb.Address(db.Config), 0
+		conn := connect(t, cfg)
+		equal(t, "a read", read(t, conn, "SELECT COUNT(*) FROM t"), "0")
+		_, err := conn.Begin(t.Context())
+		fails(t, err, engine.CodeConnectionFailed, "only for reads", "failOverReadOnly")
+		must(t, begin(t, connect(t, configured(cfg, "failOverReadOnly=false")), "INSERT INTO t VALUES (1)").Commit(t.Context()))
+
+		cfg.Password = "wrong"
+		refusal(t, cfg, silent, "Access denied")
+	})
+}
