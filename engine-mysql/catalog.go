@@ -101,6 +101,7 @@ func (in *inspection) details() []catalogPart {
 		{"foreign keys", in.readKeys},
 		{"checks", in.readChecks},
 		{"triggers", in.readTriggers},
+		{"triggers", in.noteHiddenTriggers},
 		{"the definitions of views", in.readViews},
 		{"the members of MERGE tables", in.readMerges},
 		{"grants", in.readGrants},

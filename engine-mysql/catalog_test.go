@@ -228,9 +228,10 @@ func TestWhatIsNotGrantedIsMarked(t *testing.T) {
 		part := inspect(t, conn, engine.Scope{Table: "part"})
 		columns := part.Tables[0].Columns
 		equal(t, "marks", []bool{part.Tables[0].Denied, columns[0].Denied, columns[1].Denied}, []bool{false, false, true})
-		equal(t, "unread", part.Unread, []string{"the columns that the account has no grant on"})
+		equal(t, "unread", part.Unread, []string{"triggers", "the columns that the account has no grant on"})
 		equal(t, "inbox is denied", inspect(t, conn, engine.Scope{Table: "inbox"}).Tables[0].Denied, true)
-		equal(t, "unread of a granted table", inspect(t, conn, engine.Scope{Table: "whole"}).Unread, nil)
+		equal(t, "unread of a granted table", inspect(t, conn, engine.Scope{Table: "whole"}).Unread, []string{"triggers"})
+		equal(t, "unread for the owner", inspect(t, connect(t, db.Config), engine.Scope{Table: "part"}).Unread, nil)
 		err := conn.Read(t.Context(), statement(engine.KindRead, "SELECT * FROM part"), &table{})
 		equal(t, "cause", fails(t, err, engine.CodeSQL).Cause, engine.CauseDenied)
 	})
@@ -243,11 +244,14 @@ func TestCatalogIsReadInFewRoundTrips(t *testing.T) {
 		for _, cfg := range []engine.Config{db.Config, mysqltest.Reader(t, db.Database)} {
 			proxy := testdb.NewProxy(t, cfg)
 			conn := connect(t, proxy.Config)
-			inspect(t, conn, engine.Scope{NamesOnly: true})
+			inspect(t, conn, engine.Scope{Table: "up"})
 			for _, scope := range []engine.Scope{{}, {Table: "up"}} {
 				before := proxy.RoundTrips()
 				equal(t, "the key's action", inspect(t, conn, scope).ForeignKeys[0].OnDelete, "CASCADE")
 				want := map[mysqltest.Flavor]int{mysqltest.MySQL: 1, mysqltest.MariaDB: 3}[db.flavor]
+				if scope.Table != "" && cfg.User != db.Config.User {
+					want++ // for its grants, since it is shown no triggers
+				}
 				equal(t, "round trips", proxy.RoundTrips()-before, want)
 			}
 			// The catalog is read with autocommit, which must not outlast it.

@@ -33,7 +33,9 @@ type session struct {
 	facts    facts
 	rules    lex.Rules
 	dialect  *engine.Dialect
-	vars     variables
+	// lastGrants are the account's, as they were when last asked for.
+	lastGrants []grant
+	vars       variables
 }
 
 var (

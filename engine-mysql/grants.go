@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,11 +60,14 @@ func parseGrant(line string) (found grant, ok bool) {
 	return found, true
 }
 
-// showsColumnsOf reports whether the grant makes the catalog list every column of a table.
-func (g grant) showsColumnsOf(table engine.Name) bool {
-	covers := g.on == table || g.on.Name == "*" && (g.on.Schema == "*" || isLike(table.Schema, g.on.Schema))
-	return covers && slices.ContainsFunc(g.privileges, func(privilege string) bool {
-		return slices.Contains([]string{"ALL PRIVILEGES", "SELECT", "INSERT", "UPDATE", "REFERENCES"}, privilege)
+// allows reports whether one of the grants gives one of these privileges on the whole of a table.
+func allows(grants []grant, table engine.Name, privileges ...string) bool {
+	isWanted := func(privilege string) bool {
+		return privilege == "ALL PRIVILEGES" || slices.Contains(privileges, privilege)
+	}
+	return slices.ContainsFunc(grants, func(g grant) bool {
+		covers := g.on == table || g.on.Name == "*" && (g.on.Schema == "*" || isLike(table.Schema, g.on.Schema))
+		return covers && slices.ContainsFunc(g.privileges, isWanted)
 	})
 }
 
@@ -82,11 +86,29 @@ func (in *inspection) readGrants() error {
 	}
 	grants, err := in.grants()
 	for _, partial := range grants {
-		table := in.Table(in.local(partial.on))
-		showsAll := func(other grant) bool { return other.showsColumnsOf(partial.on) }
-		if table != nil && len(partial.columnPrivileges) > 0 && !slices.ContainsFunc(grants, showsAll) {
+		listed := len(partial.columnPrivileges) > 0 && in.Table(in.local(partial.on)) != nil
+		if listed && !allows(grants, partial.on, "SELECT", "INSERT", "UPDATE", "REFERENCES") {
 			in.noteUnread("the columns that the account has no grant on")
 		}
+	}
+	return err
+}
+
+// noteHiddenTriggers says so if the one table in scope seems to have no triggers only because they are not shown.
+func (in *inspection) noteHiddenTriggers() (err error) {
+	first := in.Catalog().Tables[0]
+	if in.scope.Table == "" || first.Kind == engine.View || len(first.Triggers) > 0 {
+		return nil
+	}
+	table, needed := engine.Name{Schema: cmp.Or(first.Name.Schema, in.facts.database), Name: first.Name.Name}, []string{"TRIGGER"}
+	if in.facts.mariadbSince(101100) {
+		needed = append(needed, "INSERT", "UPDATE", "DELETE")
+	}
+	if allows(in.lastGrants, table, needed...) { // A privilege is seldom taken away from a session that is open.
+		return nil
+	}
+	if in.lastGrants, err = in.grants(); err == nil && !allows(in.lastGrants, table, needed...) {
+		in.noteUnread("triggers")
 	}
 	return err
 }

@@ -143,6 +143,10 @@ func TestLatin1ColumnsThatHoldUTF8(t *testing.T) {
 		must(t, conn.Read(t.Context(), notifying(statement(engine.KindRead, "SELECT cité FROM t WHERE id = 2"), &notices), &shown))
 		equal(t, "true latin1", shown.String(), "Orléans")
 		equal(t, "notices", len(notices), 1)
+		tx = begin(t, conn)
+		_, err := tx.Exec(t.Context(), statement(engine.KindRead, "SELECT cité FROM t WHERE id = 2"), &table{})
+		fails(t, err, engine.CodeRefused, "cannot write back")
+		must(t, tx.Rollback(t.Context()))
 	})
 }
 

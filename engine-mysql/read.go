@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -116,14 +115,20 @@ func (r *runner) stream(rows *sqldb.Rows, sink engine.Sink, notify func(string))
 	if !r.connector.options.Latin1 {
 		return rows.Stream(blamedSink{sink}, r.vars.clock.converter)
 	}
-	foreign := sync.OnceFunc(func() {
-		if notify != nil {
-			notify(foreignTextNotice)
-		}
+	foreign := false
+	count, err := rows.Stream(blamedSink{sink}, func(column sqldb.ColumnType) sqldb.Converter {
+		return decoding(r.vars.clock.converter(column), func() { foreign = true })
 	})
-	return rows.Stream(blamedSink{sink}, func(column sqldb.ColumnType) sqldb.Converter {
-		return decoding(r.vars.clock.converter(column), foreign)
-	})
+	switch {
+	case !foreign:
+	case notify != nil:
+		notify(foreignTextNotice)
+	case r.vars.current.access == readWrite && (err == nil || errors.Is(err, engine.ErrStop)):
+		// Nobody would be told, and the rows may be a copy that is to be written back.
+		return count, engine.Errorf(engine.CodeRefused, "These rows hold text that charset=latin1 cannot write back as it is.").
+			WithHint("Connect without charset=latin1.")
+	}
+	return count, err
 }
 
 // abandon gets rid of a read's remaining rows. The server has usually stopped at the session's cap on rows.
