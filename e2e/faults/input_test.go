@@ -68,7 +68,9 @@ func TestHugeCell(t *testing.T) {
 		case harness.MariaDB:
 			db.Exec(t, "SET GLOBAL max_allowed_packet = 67108864")
 		}
-		client := harness.Start(t, serving(db.URL()))
+		options := serving(db.URL())
+		options.AsReleased = true
+		client := harness.Start(t, options)
 		for range 3 {
 			reply := client.OK(t, "query", statement("SELECT "+cell+" AS cell"))
 			reply.Want(t, "truncatedCells", "1")

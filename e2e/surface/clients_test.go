@@ -3,7 +3,6 @@ package surface
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/any-db-mcp/any-db-mcp/e2e/internal/harness"
@@ -73,12 +72,12 @@ func TestOperatorsLimitHoldsForEveryClient(t *testing.T) {
 
 func manyTables(t *testing.T, pattern string) *testdb.Database {
 	db := harness.NewDatabase(t, harness.SQLite)
-	var script strings.Builder
+	var creates []string
 	for i := range 1000 {
 		family := []string{"audit", "sales", "stock", "users"}[i%4]
-		fmt.Fprintf(&script, "CREATE TABLE "+pattern+" (id integer PRIMARY KEY, name text, made date);", family, i)
+		creates = append(creates, fmt.Sprintf("CREATE TABLE "+pattern+" (id integer PRIMARY KEY, name text)", family, i))
 	}
-	db.Exec(t, "BEGIN;"+script.String()+"COMMIT")
+	serveAsReleased(t, db, env{"PERMISSION_MODE": "full"}).OK(t, "transaction", args{"sqls": creates})
 	return db
 }
 
@@ -86,7 +85,7 @@ func TestThousandTablesInASmallClient(t *testing.T) {
 	t.Parallel()
 	short, long := manyTables(t, "%s_%d"), manyTables(t, "%s_quarterly_statement_%d")
 	for _, name := range []string{claudeCode, gemini, codex} {
-		client := harness.Start(t, harness.Options{Env: env{"DB_URL": short.URL()}, ClientName: name})
+		client := harness.Start(t, harness.Options{Env: env{"DB_URL": short.URL()}, ClientName: name, AsReleased: true})
 		if overview := client.OK(t, "schema", nil).List("overview"); len(overview) != 1000 {
 			t.Errorf("%s: schema names %d tables", name, len(overview))
 		}

@@ -59,14 +59,14 @@ func TestTwoThousandTables(t *testing.T) {
 				"title varchar(200), price decimal(10,2), created_at timestamp, updated_at timestamp)", names[i], i/2))
 		}
 		// The test's own SQLite would take most of a minute over these under the race detector.
-		serve(t, db, env{"PERMISSION_MODE": "full"}).OK(t, "transaction", args{"sqls": creates})
+		serveAsReleased(t, db, env{"PERMISSION_MODE": "full"}).OK(t, "transaction", args{"sqls": creates})
 
 		var small *harness.Client
 		for _, c := range []struct {
 			limit, shown int
 			leftOut      string
 		}{{262144, count, "comments and types"}, {160000, count, "all columns but keys"}, {60000, count, "all columns."}, {8000, 0, "all columns."}} {
-			small = serve(t, db, env{"MAX_RESPONSE_BYTES": strconv.Itoa(c.limit)})
+			small = serveAsReleased(t, db, env{"MAX_RESPONSE_BYTES": strconv.Itoa(c.limit)})
 			reply := small.OK(t, "schema", nil)
 			wantFields(t, reply, map[string]string{"tableCount": "2000", "truncated": "true", "truncatedBy": `"bytes"`})
 			shown := len(reply.List("overview"))

@@ -31,6 +31,14 @@ func serve(t *testing.T, db *testdb.Database, settings env) *harness.Client {
 	return harness.Start(t, harness.Options{Env: all})
 }
 
+// serveAsReleased is serve for work that would take too long under the race detector.
+func serveAsReleased(t *testing.T, db *testdb.Database, settings env) *harness.Client {
+	t.Helper()
+	all := env{"DB_URL": db.URL()}
+	maps.Copy(all, settings)
+	return harness.Start(t, harness.Options{Env: all, AsReleased: true})
+}
+
 // family is the engine's name, with MariaDB counted as MySQL.
 func family(db *testdb.Database) string {
 	return strings.Replace(db.Config.Type, harness.MariaDB, harness.MySQL, 1)

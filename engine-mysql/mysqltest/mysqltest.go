@@ -70,6 +70,9 @@ func (f Flavor) Shared(t testing.TB) *testserver.Server {
 	return specs[f].Shared(t)
 }
 
+// Lend starts a server for other test binaries to share; see [testserver.Spec.Lend].
+func (f Flavor) Lend() (variables []string, err error) { return specs[f].Lend() }
+
 // NewDatabase returns an empty database on the shared server.
 func (f Flavor) NewDatabase(t testing.TB) *testdb.Database {
 	t.Helper()

@@ -89,6 +89,9 @@ func Shared(t testing.TB) *testserver.Server {
 	return spec.Shared(t)
 }
 
+// Lend starts a server for other test binaries to share; see [testserver.Spec.Lend].
+func Lend() (variables []string, err error) { return spec.Lend() }
+
 // NewDatabase returns an empty database on the shared server.
 func NewDatabase(t testing.TB) *testdb.Database {
 	t.Helper()

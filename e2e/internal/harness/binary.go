@@ -20,12 +20,15 @@ import (
 // MainPackage is the import path of the binary.
 const MainPackage = "github.com/any-db-mcp/any-db-mcp/server/cmd/any-db-mcp"
 
+// raceFolder holds the build with the race detector.
+const raceFolder = "race"
+
 var (
 	findRoot = sync.OnceValues(func() (string, error) {
 		goMod, err := exec.Command("go", "env", "GOMOD").Output()
 		return filepath.Dir(filepath.Dir(strings.TrimSpace(string(goMod)))), err
 	})
-	// builds maps a list of tags to its func() (string, error).
+	// builds maps a variant to its func() (string, error).
 	builds sync.Map
 )
 
@@ -56,8 +59,24 @@ func Go(t testing.TB, args ...string) *exec.Cmd {
 // Binary returns the path of the server as built with these tags, building it on first use.
 func Binary(t testing.TB, tags ...string) string {
 	t.Helper()
-	list := strings.Join(tags, ",")
-	once, _ := builds.LoadOrStore(list, sync.OnceValues(func() (string, error) { return build(t, list) }))
+	return variant{tags: strings.Join(tags, ",")}.binary(t)
+}
+
+// A variant is a way to build the server.
+type variant struct {
+	tags string
+	race bool
+}
+
+// variant has the race detector if ANYDB_TEST_RACE=1, unless the test needs the server as it is released.
+func (o Options) variant() variant {
+	race := os.Getenv("ANYDB_TEST_RACE") == "1" && !o.AsReleased && len(o.Tags) == 0
+	return variant{tags: strings.Join(o.Tags, ","), race: race}
+}
+
+func (v variant) binary(t testing.TB) string {
+	t.Helper()
+	once, _ := builds.LoadOrStore(v, sync.OnceValues(func() (string, error) { return v.build(t) }))
 	path, err := once.(func() (string, error))()
 	if err != nil {
 		t.Fatalf("building the server: %v", err)
@@ -66,8 +85,12 @@ func Binary(t testing.TB, tags ...string) string {
 }
 
 // build keeps its result in e2e/.bin, where other packages and later runs find it up to date.
-func build(t testing.TB, tags string) (string, error) {
-	path := filepath.Join(Root(t), "e2e", ".bin", cmp.Or(tags, "full"), "any-db-mcp")
+func (v variant) build(t testing.TB) (string, error) {
+	folder := cmp.Or(v.tags, "full")
+	if v.race {
+		folder = raceFolder
+	}
+	path := filepath.Join(Root(t), "e2e", ".bin", folder, "any-db-mcp")
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
@@ -79,7 +102,11 @@ func build(t testing.TB, tags string) (string, error) {
 	draft := path + "." + rand.Text()
 	defer os.Remove(draft)
 	_ = os.Link(path, draft) // If this is current, go build leaves it; if it is missing, go build links anew.
-	if output, err := Go(t, "build", "-tags", tags, "-o", draft, MainPackage).CombinedOutput(); err != nil {
+	cmd := Go(t, "build", fmt.Sprintf("-race=%t", v.race), "-tags", v.tags, "-o", draft, MainPackage)
+	if v.race {
+		cmd.Env = append(cmd.Env, "CGO_ENABLED=1")
+	}
+	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, output)
 	}
 	return path, os.Rename(draft, path)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -30,6 +31,8 @@ type Options struct {
 	Env Env
 	// Tags are the build tags.
 	Tags []string
+	// AsReleased keeps the race detector out of the server, for a test that measures it or gives it much work.
+	AsReleased bool
 	// Dir is the working directory; by default an empty one.
 	Dir string
 	// Client and Protocol set up the MCP client. The default revision is the newest.
@@ -42,8 +45,9 @@ type Options struct {
 // Command returns the server's command, not yet started.
 func Command(t testing.TB, options Options) *exec.Cmd {
 	t.Helper()
-	cmd, home := exec.Command(Binary(t, options.Tags...), options.Args...), t.TempDir()
+	cmd, home := exec.Command(options.variant().binary(t), options.Args...), t.TempDir()
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "USERPROFILE=" + home, "TZ=Asia/Tokyo"}
+	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0")
 	for name, value := range options.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
@@ -91,7 +95,11 @@ func launch(t testing.TB, cmd *exec.Cmd) *Process {
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill() // It may have ended already.
 		<-p.done
-		if log := p.Stderr(); t.Failed() && log != "" {
+		log := p.Stderr()
+		if strings.Contains(log, "WARNING: DATA RACE") {
+			t.Error("the server has a data race")
+		}
+		if t.Failed() && log != "" {
 			t.Logf("the server's stderr:\n%s", log)
 		}
 	})
@@ -104,6 +112,9 @@ func (p *Process) PID() int { return p.cmd.Process.Pid }
 // PeakMegabytes returns the most memory that the process has held. It skips the test where the system does not say.
 func (p *Process) PeakMegabytes(t testing.TB) float64 {
 	t.Helper()
+	if filepath.Base(filepath.Dir(p.cmd.Path)) == raceFolder {
+		t.Skip("the race detector multiplies memory: set Options.AsReleased")
+	}
 	return Megabytes(t, p.PID(), MemoryPeak)
 }
 

@@ -57,6 +57,8 @@ type Server struct {
 
 	spec  *Spec
 	local *instance
+	// lentDir is the folder of a local server that another process lends.
+	lentDir string
 }
 
 // Shared returns the server that all tests of this binary share, starting it on first use.
@@ -77,7 +79,8 @@ func (s *Spec) Shared(t testing.TB) *Server {
 }
 
 func (s *Spec) obtain() (*Server, error) {
-	switch address := os.Getenv(variable(s.Name, "URL")); {
+	address := s.address()
+	switch {
 	case address != "":
 		return s.fromURL(address)
 	case dockerWanted():
@@ -105,7 +108,8 @@ func (s *Spec) fromURL(address string) (*Server, error) {
 	}
 	cfg.TLS.Mode = engine.TLSMode(parsed.Query().Get("sslmode"))
 	cfg.TLS.CA = parsed.Query().Get("sslrootcert")
-	return &Server{Config: cfg, spec: s}, nil
+	socket, dir := os.Getenv(variable(s.Name, "SOCKET")), os.Getenv(variable(s.Name, "DIR"))
+	return &Server{Config: cfg, Socket: socket, spec: s, lentDir: dir}, nil
 }
 
 // Admin returns the database of s.Config, which other tests may be using too.
@@ -122,14 +126,25 @@ func (s *Server) NewDatabase(t testing.TB) *testdb.Database {
 	admin.Exec(t, fmt.Sprintf(s.spec.CreateDatabase, cfg.Database))
 	if s.local == nil { // A local server's folder is removed whole.
 		t.Cleanup(func() { admin.Exec(t, fmt.Sprintf(s.spec.DropDatabase, cfg.Database)) })
-		return s.open(t, cfg)
 	}
 	db := s.open(t, cfg)
-	db.Dir = filepath.Join(s.local.site.Dir, cfg.Database)
-	if err := errors.Join(os.Mkdir(db.Dir, 0o755), s.local.site.own(db.Dir)); err != nil {
-		t.Fatal(err)
+	switch {
+	case s.local != nil:
+		db.Dir = sharedFolder(t, s.local.site.Dir, cfg.Database)
+	case s.lentDir != "":
+		db.Dir = sharedFolder(t, s.lentDir, cfg.Database)
 	}
 	return db
+}
+
+// sharedFolder makes a folder that both the test and the server's user may write. Its parent is closed to others.
+func sharedFolder(t testing.TB, parent, name string) string {
+	t.Helper()
+	dir := filepath.Join(parent, name)
+	if err := errors.Join(os.Mkdir(dir, 0o777), os.Chmod(dir, 0o777)); err != nil {
+		t.Fatal(err)
+	}
+	return dir
 }
 
 func (s *Server) open(t testing.TB, cfg engine.Config) *testdb.Database {
