@@ -50,9 +50,10 @@ type supervisorKey struct{}
 // Supervise runs task, and returns soon after the context of any [Database.Use] in it has ended, whatever the driver
 // does. After an error that wraps [Abandoned], the task is still inside the driver, and the caller must not touch
 // what the task may change. The task then sends no write, and ends when the driver returns.
-func Supervise(ctx context.Context, task func(context.Context) error) error {
+func (r *Registry) Supervise(ctx context.Context, task func(context.Context) error) error {
 	s := &supervisor{outcome: make(chan error, 2)}
-	go s.run(context.WithValue(ctx, supervisorKey{}, s), task)
+	ctx = context.WithValue(ctx, supervisorKey{}, s)
+	r.runner.start(func() { s.run(ctx, task) })
 	return <-s.outcome
 }
 
@@ -65,17 +66,7 @@ func (s *supervisor) run(ctx context.Context, task func(context.Context) error) 
 		}
 		s.outcome <- err
 	}()
-	growStack(0)
 	err = task(ctx)
-}
-
-// growStack has a new goroutine take its stack in one step, while there is little of it to move.
-// Growing deep in a read was a twentieth of a short call's time.
-//
-//go:noinline
-func growStack(i int) byte {
-	var room [12 << 10]byte
-	return room[i]
 }
 
 // A loan is one slot of a pool, in the hands of a task.

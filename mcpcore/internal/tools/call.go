@@ -92,7 +92,7 @@ func (c *call) respond(ctx context.Context, reply any, err error) Response {
 func supervised[T any](ctx context.Context, c *call, work func(context.Context, *call) (T, error)) (T, error) {
 	var result, none T
 	working := *c
-	err := conns.Supervise(ctx, func(ctx context.Context) (err error) {
+	err := c.set.registry.Supervise(ctx, func(ctx context.Context) (err error) {
 		result, err = work(ctx, &working)
 		return err
 	})
