@@ -18,12 +18,12 @@ const greetingPatience = time.Second
 
 var (
 	errPostgreSQL = errors.New("it is a PostgreSQL server")
-	errNoGreeting = errors.New("it accepted the connection and then sent nothing")
+	errNoGreeting = errors.New("it accepted the connection and did not answer in time")
 )
 
 func notMySQL(address string, why error) *engine.Error {
 	return engine.Errorf(engine.CodeConnectionFailed, "The server at %s was taken for MySQL or MariaDB, but %v.", address, why).
-		WithHint("Set DB_TYPE, or the URL's scheme, to the kind of server that it is, and check the port.")
+		WithHint("Set DB_TYPE, or the URL's scheme, to the kind of server that it is. Check the port and any firewall.")
 }
 
 // A listeningSocket notes whether the server has sent anything.

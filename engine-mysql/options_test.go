@@ -171,7 +171,7 @@ func silentServer(t *testing.T, answer string) engine.Config {
 func TestAnotherKindOfServerIsNamed(t *testing.T) {
 	t.Parallel()
 	refusal(t, configured(silentServer(t, "N"), "timeout=10m"), "taken for MySQL", "PostgreSQL", "DB_TYPE")
-	refusal(t, configured(silentServer(t, ""), "timeout=500ms"), "taken for MySQL", "sent nothing", "DB_TYPE")
+	refusal(t, configured(silentServer(t, ""), "timeout=500ms"), "taken for MySQL", "did not answer", "DB_TYPE")
 }
 
 func TestHostsFailOver(t *testing.T) {

@@ -43,7 +43,7 @@ func (g guard) vet(vet *engine.Vet, how vetting) error {
 		known = &routineCache{}
 	}
 	for level := []reference{{schema: g.facts.database, calls: vet.Calls, names: vet.Names}}; len(level) > 0; {
-		definitions, err := known.lookUp(definitionReader{g.session}, level)
+		definitions, err := known.lookUp(definitionReader(g), level)
 		if err != nil {
 			return err
 		}
