@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -25,8 +26,11 @@ type conn struct {
 	// standardStrings is the value of standard_conforming_strings that dialect was made for.
 	standardStrings bool
 
-	// statementLimit and lockLimit are the account's own timeouts, which are never raised.
-	statementLimit, lockLimit time.Duration
+	limits limits
+	// asked holds the settings of the connection string, as the server spells their values.
+	asked map[string]string
+	// serializableRefused marks a standby on which transactions would be serializable.
+	serializableRefused bool
 	// missing holds the guards that this server has been found to lack.
 	missing guard
 	probed  bool
@@ -37,39 +41,17 @@ type conn struct {
 	administered bool
 }
 
-const sessionSQL = `SELECT pg_catalog.pg_backend_pid(), pg_catalog.scale('0'::pg_catalog.money::numeric),
-  (EXTRACT(epoch FROM pg_catalog.current_setting('statement_timeout')::interval) * 1000)::int8,
-  (EXTRACT(epoch FROM pg_catalog.current_setting('lock_timeout')::interval) * 1000)::int8`
-
-func newConn(ctx context.Context, connector *connector, session *wire.Conn) (engine.Conn, error) {
-	c := &conn{connector: connector, wire: session, types: values.Types{MoneyScale: -1}}
-	c.Dialect()
-	c.Reader = catalog.NewReader(connector.catalog, session.MajorVersion(), c.readCatalog)
-	err := session.Run(ctx, wire.Step{SQL: sessionSQL, Receiver: wire.Each(func(row wire.Row) {
-		if row.Int(0) == int64(session.PID()) {
-			session.EnableReuse() // no pooler is in between
-		}
-		c.types.MoneyScale = int(row.Int(1))
-		c.statementLimit = time.Duration(row.Int(2)) * time.Millisecond
-		c.lockLimit = time.Duration(row.Int(3)) * time.Millisecond
-	})})
-	// A server that refuses the question is merely treated with less finesse.
-	if _, refused := errors.AsType[*wire.StepError](err); err != nil && !refused {
-		session.Close()
-		return nil, c.failure(ctx, err)
-	}
-	return c, nil
-}
-
 func (c *conn) Dialect() *engine.Dialect {
-	if standard := c.wire.Parameter("standard_conforming_strings") == "on"; c.dialect == nil || standard != c.standardStrings {
+	const name = "standard_conforming_strings"
+	standard := cmp.Or(c.asked[name], c.wire.Parameter(name)) == "on"
+	if c.dialect == nil || standard != c.standardStrings {
 		c.dialect, c.standardStrings = dialect.New(standard), standard
 	}
 	return c.dialect
 }
 
 func (c *conn) Ping(ctx context.Context) error {
-	return c.failure(ctx, c.wire.Run(ctx, wire.Step{SQL: "SELECT 1"}))
+	return c.failure(ctx, c.wire.Run(ctx, c.alone(wire.Step{SQL: "SELECT 1"})...))
 }
 
 func (c *conn) Usable() bool { return !c.wire.Broken() }
@@ -96,6 +78,7 @@ func (c *conn) cleanUp(ctx context.Context, steps ...wire.Step) error {
 // ending returns the steps that end a transaction. Advisory locks would outlive it.
 func (c *conn) ending(verb string, tag *string) []wire.Step {
 	steps := []wire.Step{{SQL: verb, Tag: tag, Reuse: true}}
+	steps = append(steps, c.alone()...)
 	if c.has(guardUnlock) {
 		steps = append(steps, unlockStep())
 	}

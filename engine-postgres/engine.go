@@ -23,6 +23,7 @@ func (postgres) Info() engine.Info {
 		Aliases:     []string{"postgres", "pg", "pgsql", "postgis", "cockroachdb", "yugabytedb", "redshift"},
 		DefaultPort: target.DefaultPort,
 		Secrets:     dialect.Secrets(),
+		HostLists:   true,
 		Keywords:    []string{"host", "port", "username", "dbname", "search path", "searchpath", "root certificate", "include error detail"},
 	}
 }
@@ -53,5 +54,13 @@ func (c *connector) Connect(ctx context.Context) (engine.Conn, error) {
 func (c *connector) Target() string { return c.target.String() }
 
 func (c *connector) Notices() []string { return slices.Clone(c.target.Notices) }
+
+// MaxMode implements [engine.ModeLimiter].
+func (c *connector) MaxMode() engine.Mode {
+	if c.target.ReadOnly {
+		return engine.ReadOnly
+	}
+	return engine.Full
+}
 
 func (c *connector) Close() error { return nil }

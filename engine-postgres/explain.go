@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"strings"
 
@@ -25,18 +26,45 @@ func (c *conn) Explain(ctx context.Context, stmt engine.Statement, analyze bool,
 	step.Receiver, step.MaxRows, step.MayCopy = &text, maxPlanLines, false
 	prefix, options := c.explainPrefix(analyze)
 	step.SQL = prefix + stmt.SQL
-	work := []wire.Step{step}
-	if options {
-		step.SQL, step.Receiver = "EXPLAIN (VERBOSE) "+stmt.SQL, &qualified
-		work = append(work, step)
+	step.Reached = &rows.started
+	run := func() error {
+		work := []wire.Step{step}
+		if options {
+			verbose := wire.Step{SQL: "EXPLAIN (VERBOSE) " + stmt.SQL, Params: step.Params, MaxRows: maxPlanLines}
+			verbose.Receiver, verbose.MaxCellBytes = &qualified, step.MaxCellBytes
+			work = append(work, verbose)
+		}
+		if stmt.Unbound > 0 {
+			work = genericPlan(&stmt, work)
+		}
+		return c.guarded(ctx, &stmt, work...)
 	}
-	if err = c.guarded(ctx, &stmt, work...); err == nil && !errors.Is(text.stopped, engine.ErrStop) {
+	if err = c.readBound(ctx, &stmt, &step, run); err == nil && !errors.Is(text.stopped, engine.ErrStop) {
 		err = text.stopped
 	}
 	if err != nil {
 		return nil, c.outcome(ctx, rows, err)
 	}
 	return plan.Steps(text.lines, qualified.lines), nil
+}
+
+// genericPlan turns steps that explain a statement into ones that show its plan for any values of its markers.
+// A prepared statement outlives the transaction, so it is dropped whatever happens.
+func genericPlan(stmt *engine.Statement, explains []wire.Step) []wire.Step {
+	name := "any_db_mcp_" + rand.Text()
+	execute := "EXECUTE " + name + " (NULL" + strings.Repeat(", NULL", stmt.Unbound-1) + ")"
+	steps := []wire.Step{
+		{SQL: "SET LOCAL plan_cache_mode = force_generic_plan"},
+		{SQL: "SET LOCAL enable_partition_pruning = off"}, // NULL would rule out every partition
+		{SQL: "SAVEPOINT " + savepoint},
+		{SQL: "PREPARE " + name + " AS " + stmt.SQL},
+	}
+	for _, step := range explains {
+		step.SQL = strings.TrimSuffix(step.SQL, stmt.SQL) + execute
+		steps = append(steps, step)
+	}
+	steps[len(steps)-1].Sync = true
+	return append(steps, wire.Step{SQL: "ROLLBACK TO " + savepoint}, wire.Step{SQL: "DEALLOCATE " + name})
 }
 
 // explainPrefix also reports whether the server takes a list of options, which CockroachDB and Redshift do not.

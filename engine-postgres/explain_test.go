@@ -122,3 +122,28 @@ func TestProbes(t *testing.T) {
 	}
 	finds(conn, "connections", "'warning'", "10 of 12")
 }
+
+func TestGenericPlan(t *testing.T) {
+	t.Parallel()
+	db := postgrestest.NewDatabase(t)
+	db.Exec(t, `CREATE TABLE t (id int PRIMARY KEY, v text) PARTITION BY HASH (id);
+		CREATE TABLE part PARTITION OF t FOR VALUES WITH (MODULUS 1, REMAINDER 0)`)
+	conn := connect(t, db.Config)
+	explain := func(sql string) (string, error) {
+		var plan printed
+		_, err := conn.(engine.Explainer).Explain(t.Context(), engine.Statement{SQL: sql, Unbound: 2}, false, &plan)
+		return plan.String(), err
+	}
+	for _, sql := range []string{"SELECT * FROM t WHERE id = $1 LIMIT $2 -- last", "UPDATE t SET v = $2 WHERE id = $1"} {
+		plan, err := explain(sql)
+		must(t, err)
+		if !strings.Contains(plan, "Index Cond: (id = $1)") {
+			t.Errorf("%s:\n%s", sql, plan)
+		}
+	}
+	_, err := explain("SELECT 1 / 0 FROM t WHERE id IN ($1, $2)")
+	failsWith(t, err, engine.CodeSQL, "division")
+	_, err = explain("SELECT $1 + $2")
+	failsWith(t, err, engine.CodeSQL, "operator")
+	equal(t, "left prepared", query(t, conn, "SELECT count(*) FROM pg_prepared_statements WHERE from_sql"), "0")
+}

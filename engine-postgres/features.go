@@ -23,15 +23,27 @@ const (
 	guardUnlock
 	guardVet
 	guardCatalogWatch
+	guardIdle
+	guardKeepAlive
+	guardClientCheck
 )
 
 func (c *conn) has(g guard) bool { return c.missing&g == 0 }
 
-func (c *conn) beginRead() wire.Step {
-	if c.has(guardReadOnly) {
-		return wire.Step{SQL: "BEGIN READ ONLY", Reuse: true}
+// inapplicable returns the guards that are known to be missing, or of no use, without a trial.
+func (c *conn) inapplicable() (missing guard) {
+	version := c.wire.MajorVersion()
+	pooled := !c.wire.Reuses() // the server's peer is then the pooler
+	if version < 10 {
+		missing |= guardIdle
 	}
-	return wire.Step{SQL: "BEGIN"}
+	if version < 12 || pooled {
+		missing |= guardKeepAlive
+	}
+	if version < 14 || pooled {
+		missing |= guardClientCheck
+	}
+	return missing
 }
 
 // A trial shows whether the server has a guard. It involves nothing that a caller wrote,
@@ -57,6 +69,10 @@ func trials() []trial {
 			"The server has no statement timeout: a statement is stopped only by a cancel request from this process."},
 		{guardLockTimeout, run("SET LOCAL lock_timeout = 60000"),
 			"The server has no lock timeout: a wait for a lock lasts until the statement's timeout."},
+		{guardIdle, run("SET LOCAL idle_in_transaction_session_timeout = 60000"),
+			"The server has no limit on idle transactions: if the network fails during a write, its locks may stay."},
+		{guardKeepAlive, appendSet(nil, "SET LOCAL", keepAlive), ""},
+		{guardClientCheck, run("SET LOCAL client_connection_check_interval = 1000"), ""},
 		{guardJIT, run("SET LOCAL jit = off"), ""},
 		{guardStrings, run("SET LOCAL standard_conforming_strings = on", "SET LOCAL standard_conforming_strings = off"), ""},
 		{guardFormats, run("SET LOCAL DateStyle = ISO", "SET LOCAL IntervalStyle = postgres", "SET LOCAL bytea_output = hex", "SET LOCAL extra_float_digits = 3"),
@@ -78,7 +94,7 @@ func (c *conn) probeGuards(ctx context.Context) error {
 	failures := make([]error, len(all))
 	var steps []wire.Step
 	for i, t := range all {
-		steps = append(steps, wire.Step{SQL: "BEGIN"})
+		steps = append(steps, wire.Step{SQL: c.begin("").SQL})
 		for _, step := range t.steps {
 			step.Failure, step.Reuse = &failures[i], false
 			steps = append(steps, step)
@@ -91,7 +107,7 @@ func (c *conn) probeGuards(ctx context.Context) error {
 			return err
 		}
 	}
-	c.missing, c.probed, c.settingsSQL = 0, true, ""
+	c.missing, c.probed, c.settingsSQL = c.inapplicable(), true, ""
 	for i, t := range all {
 		// 55P02 is a setting that cannot be changed, and 22023 a value that it does not take.
 		if err := failures[i]; wire.Unsupported(err) || wire.Refused(err, "55P02") || wire.Refused(err, "22023") {

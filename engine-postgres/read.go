@@ -22,7 +22,8 @@ func (c *conn) Read(ctx context.Context, stmt engine.Statement, sink engine.Sink
 		return err
 	}
 	step.MaxRows, step.Abandon = rowLimit(stmt.MaxRows), true
-	err = c.guarded(ctx, &stmt, step)
+	step.Reached = &rows.started
+	err = c.readBound(ctx, &stmt, &step, func() error { return c.guarded(ctx, &stmt, step) })
 	if err == nil {
 		err = rows.finish(ctx)
 	}
@@ -63,7 +64,7 @@ func (c *conn) tryGuarded(ctx context.Context, stmt *engine.Statement, check *ve
 	if list := c.wanted(stmt); !c.kept.covers(list) {
 		steps, afterwards = c.appendSettings(steps, list), c.keepSettings(list)
 	}
-	steps = c.appendSearchPath(steps, true)
+	steps = c.appendTarget(steps, true)
 	if check != nil {
 		proof, err := check.Clear(func(step wire.Step) error { return c.readOnly(ctx, append(steps, step)) })
 		if err != nil {
@@ -110,7 +111,7 @@ func (c *conn) statementStep(ctx context.Context, stmt *engine.Statement, sink e
 	if strings.IndexByte(stmt.SQL, 0) >= 0 {
 		return wire.Step{}, nil, engine.Errorf(engine.CodeInvalidArgument, "PostgreSQL cannot take SQL that holds a NUL character")
 	}
-	if len(stmt.Params) > math.MaxUint16 {
+	if len(stmt.Params)+stmt.Unbound > math.MaxUint16 {
 		return wire.Step{}, nil, engine.Errorf(engine.CodeInvalidArgument, "PostgreSQL takes at most %d parameters", math.MaxUint16)
 	}
 	rows := &result{conn: c, sink: sink}
@@ -121,6 +122,7 @@ func (c *conn) statementStep(ctx context.Context, stmt *engine.Statement, sink e
 	step := wire.Step{
 		SQL: stmt.SQL, Params: values.Params(stmt.Params), MaxCellBytes: values.CellLimit(stmt.MaxCellBytes),
 		MayCopy: stmt.Verb == "COPY" || stmt.Verb == "" && strings.Contains(strings.ToLower(stmt.SQL), "stdin"),
+		Notify:  stmt.Notify,
 	}
 	if sink != nil {
 		step.Receiver = &rows.decoder
@@ -137,7 +139,7 @@ func (c *conn) aside(ctx context.Context, step wire.Step) error {
 		return err
 	}
 	defer session.Close()
-	return session.Run(ctx, step)
+	return session.Run(ctx, c.alone(step)...)
 }
 
 // A result stands between the decoder and a caller's sink, to tell the sink's errors from the session's.
@@ -147,6 +149,8 @@ type result struct {
 	sink      engine.Sink
 	described bool
 	sinkErr   error
+	// started says that the server has begun on the statement.
+	started bool
 }
 
 func (r *result) Columns(names []string) error {
@@ -162,7 +166,13 @@ func (r *result) Row(row []engine.Value) error {
 
 // finish delivers the rows that had to wait for the statement's end.
 func (r *result) finish(ctx context.Context) error {
-	return r.decoder.Finish(func(step wire.Step) error { return r.conn.wire.Run(ctx, step) })
+	session := r.conn.wire
+	return r.decoder.Finish(func(step wire.Step) error {
+		if session.InTransaction() {
+			return session.Run(ctx, step)
+		}
+		return session.Run(ctx, r.conn.alone(step)...)
+	})
 }
 
 // outcome turns the failure of a statement into what its caller gets.
@@ -172,7 +182,10 @@ func (c *conn) outcome(ctx context.Context, rows *result, err error) error {
 		return nil
 	case rows.sinkErr != nil && errors.Is(err, rows.sinkErr):
 		return err
-	default:
-		return c.failure(ctx, err)
 	}
+	err = c.failure(ctx, err)
+	if failure, ok := errors.AsType[*engine.Error](err); ok && failure.Code == engine.CodeConnectionFailed {
+		failure.Started = rows.started
+	}
+	return err
 }

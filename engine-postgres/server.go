@@ -24,14 +24,13 @@ func (c *conn) Server(ctx context.Context) (engine.Server, error) {
 			server.MissingGuards = append(server.MissingGuards, t.absence)
 		}
 	}
-	err := c.wire.Run(ctx,
-		wire.Step{SQL: "SELECT pg_catalog.version()", Sync: true, Receiver: wire.Each(func(row wire.Row) {
-			identify(&server, row.Text(0))
-		})},
-		wire.Step{SQL: rightsSQL, Receiver: wire.Each(func(row wire.Row) {
-			server.Rights = append(server.Rights, engine.Right{Name: row.Text(0), NeededBy: engine.Mode(row.Int(1))})
-		})},
-	)
+	banner := wire.Step{SQL: "SELECT pg_catalog.version()", Sync: true, Receiver: wire.Each(func(row wire.Row) {
+		identify(&server, row.Text(0))
+	})}
+	rights := wire.Step{SQL: rightsSQL, Receiver: wire.Each(func(row wire.Row) {
+		server.Rights = append(server.Rights, engine.Right{Name: row.Text(0), NeededBy: engine.Mode(row.Int(1))})
+	})}
+	err := c.wire.Run(ctx, append(c.alone(banner), c.alone(rights)...)...)
 	if wire.Unsupported(err) {
 		return server, nil
 	}

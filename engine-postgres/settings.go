@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -17,37 +18,76 @@ type setting struct {
 	name, value string
 }
 
+// perStatement names the settings that [conn.wanted] derives from the connection string's values.
+var perStatement = []string{
+	"statement_timeout", "lock_timeout", "idle_in_transaction_session_timeout", "standard_conforming_strings",
+	"datestyle", "intervalstyle", "bytea_output", "extra_float_digits",
+}
+
+// limits are the timeouts of the account or of the connection string, which are never raised. Zero is none.
+type limits struct {
+	statement, lock, idle time.Duration
+}
+
+func (l limits) within(outer limits) limits {
+	return limits{shorter(l.statement, outer.statement), shorter(l.lock, outer.lock), shorter(l.idle, outer.idle)}
+}
+
+// The server ends a transaction whose client has been silent for a time between these, by the statement's timeout.
+// A client that is still there sends a heartbeat.
+const (
+	minSilence = 5 * time.Second
+	maxSilence = 10 * time.Second
+)
+
+// keepAlive makes the server notice a dead network in half a minute, even while it runs a statement or sends rows.
+var keepAlive = []setting{
+	{guardKeepAlive, "tcp_keepalives_idle", "15"}, {guardKeepAlive, "tcp_keepalives_interval", "5"},
+	{guardKeepAlive, "tcp_user_timeout", "30000"},
+}
+
 // wanted lists the settings for stmt. The names depend only on the session.
 func (c *conn) wanted(stmt *engine.Statement) []setting {
-	list := append(make([]setting, 0, 10),
-		setting{guardTimeout, "statement_timeout", milliseconds(stmt.Timeout, c.statementLimit)},
-		setting{guardLockTimeout, "lock_timeout", milliseconds(stmt.LockTimeout, c.lockLimit)},
+	silence := min(max(stmt.Timeout, minSilence), maxSilence)
+	list := append(make([]setting, 0, 14),
+		setting{guardTimeout, "statement_timeout", milliseconds(stmt.Timeout, c.limits.statement)},
+		setting{guardLockTimeout, "lock_timeout", milliseconds(stmt.LockTimeout, c.limits.lock)},
+		setting{guardIdle, "idle_in_transaction_session_timeout", milliseconds(silence, c.limits.idle)},
+		setting{guardClientCheck, "client_connection_check_interval", "1000"},
 		// Compiling a statement can take minutes, and heeds neither a timeout nor a cancel request.
 		setting{guardJIT, "jit", "off"},
 		// The server must split the text as the gate did, even if its configuration was reloaded since.
 		setting{guardStrings, "standard_conforming_strings", strconv.FormatBool(c.standardStrings)},
 	)
+	list = append(list, keepAlive...)
 	formats := len(list)
 	list = append(list,
-		setting{guardFormats, "DateStyle", "ISO"}, // keeps the order of day and month for input
-		setting{guardFormats, "IntervalStyle", c.intervalStyle()},
+		setting{guardFormats, "datestyle", c.dateStyle()},
+		setting{guardFormats, "intervalstyle", c.intervalStyle()},
 		setting{guardFormats, "bytea_output", "hex"},
 		setting{guardFormats, "extra_float_digits", "3"},
 	)
 	if !returnsRows(stmt) {
 		// Formats also govern casts to text, which a write might store.
 		for i := formats; i < len(list); i++ {
-			list[i].value = ""
+			list[i].value = c.asked[list[i].name]
 		}
 	}
-	if c.wire.Parameter("server_encoding") == "SQL_ASCII" {
-		// Such a database may hold any bytes, and would refuse to send them as UTF-8.
+	if c.storesAnyBytes() || c.connector.target.Encoding == "SQLASCII" {
 		list = append(list, setting{guardFormats, "client_encoding", "SQL_ASCII"})
 	}
-	if zone := c.connector.target.TimeZone; zone != "" {
-		list = append(list, setting{guardFormats, "TimeZone", zone})
-	}
 	return slices.DeleteFunc(list, func(s setting) bool { return !c.has(s.guard) })
+}
+
+// storesAnyBytes reports a database with no encoding, which would refuse to send some of its text as UTF-8.
+func (c *conn) storesAnyBytes() bool { return c.wire.Parameter("server_encoding") == "SQL_ASCII" }
+
+// dateStyle keeps the order of day and month for input.
+func (c *conn) dateStyle() string {
+	if _, order, ok := strings.Cut(c.asked["datestyle"], ","); ok {
+		return "ISO," + order
+	}
+	return "ISO"
 }
 
 func returnsRows(stmt *engine.Statement) bool {
@@ -63,18 +103,25 @@ func returnsRows(stmt *engine.Statement) bool {
 
 // intervalStyle leaves sql_standard in force, because it also decides how literals are read.
 func (c *conn) intervalStyle() string {
-	if style := c.wire.Parameter("IntervalStyle"); style == "sql_standard" {
+	style := cmp.Or(c.asked["intervalstyle"], c.wire.Parameter("IntervalStyle"))
+	if style == "sql_standard" {
 		return style
 	}
 	return "postgres"
 }
 
-func milliseconds(wanted, limit time.Duration) string {
+// shorter returns the shorter of two timeouts, where zero is none.
+func shorter(wanted, limit time.Duration) time.Duration {
 	if wanted <= 0 || limit > 0 && limit < wanted {
-		wanted = limit
+		return limit
 	}
+	return wanted
+}
+
+func milliseconds(wanted, limit time.Duration) string {
 	const longest = 1<<31 - 1
-	return strconv.FormatInt(min(int64((wanted+time.Millisecond-1)/time.Millisecond), longest), 10)
+	count := (shorter(wanted, limit) + time.Millisecond - 1) / time.Millisecond
+	return strconv.FormatInt(min(int64(count), longest), 10)
 }
 
 // appendSettings adds what puts settings in force until the transaction ends.
@@ -113,28 +160,4 @@ func appendSet(steps []wire.Step, verb string, list []setting) []wire.Step {
 		steps = append(steps, wire.Step{SQL: verb + " " + s.name + " = " + value})
 	}
 	return steps
-}
-
-const searchPathSQL = `SELECT pg_catalog.set_config('search_path',
-  pg_catalog.concat_ws(', ', $1::text, NULLIF(pg_catalog.current_setting('search_path'), '')), $2)`
-
-// appendSearchPath puts the configured schemas ahead of the account's own, for the transaction if local.
-func (c *conn) appendSearchPath(steps []wire.Step, local bool) []wire.Step {
-	schemas := slices.Clone(c.connector.target.SearchPath)
-	if len(schemas) == 0 || !c.has(guardSearchPath) {
-		return steps
-	}
-	for i := range schemas {
-		schemas[i] = `"` + strings.ReplaceAll(schemas[i], `"`, `""`) + `"`
-	}
-	path := strings.Join(schemas, ", ")
-	switch {
-	case c.has(guardSetConfig):
-		params := []wire.Param{wire.Text(path), wire.Text(strconv.FormatBool(local))}
-		return append(steps, wire.Step{SQL: searchPathSQL, Params: params, Reuse: true})
-	case local:
-		return append(steps, wire.Step{SQL: "SET LOCAL search_path = " + path + ", public"})
-	default:
-		return append(steps, wire.Step{SQL: "SET search_path = " + path + ", public"})
-	}
 }

@@ -20,10 +20,14 @@ func (c *conn) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink
 	if err == nil && !c.probed {
 		err = c.probeGuards(ctx)
 	}
+	if err == nil && len(stmt.Params) > 0 {
+		err = c.bindOutside(ctx, &stmt, &step)
+	}
 	if err != nil {
 		_ = c.rollBack(ctx)
 		return engine.Result{}, c.failure(ctx, err)
 	}
+	build := c.watchIndexBuild(ctx, &stmt)
 	c.kept = keptSettings{}
 	w := write{conn: c, stmt: &stmt}
 	step.Tag, step.Failure, step.Sync = &w.tag, &w.failure, true
@@ -44,13 +48,17 @@ func (c *conn) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink
 	if err == nil {
 		err = rows.finish(ctx)
 	}
-	return engine.Result{AffectedRows: affectedRows(&stmt, w.tag)}, c.outcome(ctx, rows, err)
+	return engine.Result{AffectedRows: affectedRows(&stmt, w.tag)}, build.explain(ctx, c.outcome(ctx, rows, err))
 }
 
 // sessionSettings returns the steps that make the settings for stmt for the session, and those that undo them.
 func (c *conn) sessionSettings(stmt *engine.Statement) (steps, resets []wire.Step) {
 	list := c.wanted(stmt)
-	steps = c.appendSearchPath(appendSet([]wire.Step{{SQL: "BEGIN"}}, "SET", list), false)
+	steps = appendSet([]wire.Step{{SQL: c.begin("").SQL}}, "SET", list)
+	if level := c.isolation(); level != "" {
+		steps = append(steps, wire.Step{SQL: "SET default_transaction_isolation = '" + level + "'"})
+	}
+	steps = c.appendTarget(steps, false)
 	// After a COMMIT, the next statement of a pipeline counts as being outside any transaction.
 	steps = append(steps, wire.Step{SQL: "COMMIT"})
 	for i := range list {

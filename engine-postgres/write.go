@@ -1,12 +1,14 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
 	"strconv"
 	"strings"
 
+	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/values"
 	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/vet"
 	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/wire"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -22,69 +24,6 @@ var (
 // A failure inside a transaction would end it, so the engine's own steps run in a savepoint.
 const savepoint = "any_db_mcp"
 
-type tx struct {
-	conn *conn
-}
-
-func (c *conn) Begin(ctx context.Context) (engine.Tx, error) {
-	// A transaction cannot start over, so it has to know beforehand what the server lacks.
-	if !c.probed {
-		if err := c.probeGuards(ctx); err != nil {
-			_ = c.rollBack(ctx)
-			return nil, c.failure(ctx, err)
-		}
-	}
-	c.kept = keptSettings{}
-	t := &tx{conn: c}
-	if err := t.begin(ctx); err != nil {
-		return nil, c.failure(ctx, err)
-	}
-	return t, nil
-}
-
-func (t *tx) begin(ctx context.Context) (err error) {
-	c := t.conn
-	for range maxAttempts {
-		if err = c.wire.Run(ctx, c.appendSearchPath([]wire.Step{{SQL: "BEGIN", Reuse: true}}, true)...); err == nil {
-			break
-		}
-		if c.rollBack(ctx) != nil || !c.adapt(ctx, err) {
-			break
-		}
-	}
-	return err
-}
-
-func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) (engine.Result, error) {
-	c := t.conn
-	step, rows, err := c.statementStep(ctx, &stmt, sink)
-	if err != nil {
-		return engine.Result{}, err
-	}
-	w := write{conn: c, stmt: &stmt, check: c.newCheck(&stmt, true)}
-	step.Tag, step.Failure = &w.tag, &w.failure
-	if stmt.Kind == engine.KindRead {
-		step.MaxRows = rowLimit(stmt.MaxRows)
-	}
-	err = w.run(ctx, step)
-	if stmt.Kind == engine.KindAdmin {
-		c.wire.ForgetPrepared() // it may have run DEALLOCATE
-		c.administered = true
-	}
-	result := engine.Result{AffectedRows: w.affectedRows()}
-	if !c.wire.Broken() && !c.wire.InTransaction() {
-		// Only a statement that got past the gate can end the transaction.
-		result.Committed = w.tag == "COMMIT"
-		if beginErr := t.begin(ctx); beginErr != nil {
-			c.wire.Close()
-		}
-	}
-	if err == nil {
-		err = rows.finish(ctx)
-	}
-	return result, c.outcome(ctx, rows, err)
-}
-
 // A write is one statement inside a transaction.
 type write struct {
 	conn  *conn
@@ -97,15 +36,8 @@ type write struct {
 	catalogChanges, rowChanges int64
 }
 
-func (w *write) run(ctx context.Context, step wire.Step) (err error) {
-	for range maxAttempts {
-		if err = w.try(ctx, step); !w.check.Outdated(err) {
-			break
-		}
-		if err := w.conn.cleanUp(ctx, wire.Step{SQL: "ROLLBACK TO " + savepoint}, wire.Step{SQL: "RELEASE " + savepoint}); err != nil {
-			return err
-		}
-	}
+func (w *write) run(ctx context.Context, step wire.Step) error {
+	err := w.runBound(ctx, step)
 	if wire.Refused(err, "26000") {
 		w.conn.wire.ForgetPrepared()
 	}
@@ -115,7 +47,58 @@ func (w *write) run(ctx context.Context, step wire.Step) (err error) {
 	return err
 }
 
-func (w *write) try(ctx context.Context, step wire.Step) error {
+// runBound is [conn.readBound] for a transaction. That would not survive a refused parameter,
+// so the statement is first bound on trial, in the same round trip.
+func (w *write) runBound(ctx context.Context, step wire.Step) (err error) {
+	work := w.counted(step)
+	if len(step.Params) == 0 {
+		return w.vetted(ctx, nil, work)
+	}
+	if !values.Ambiguous(w.stmt.Params) {
+		var refusal error
+		trial := wire.Step{SQL: step.SQL, Params: step.Params, BindOnly: true, Failure: &refusal}
+		err = w.vetted(ctx, []wire.Step{trial}, work)
+		if !mismatched(refusal) {
+			return err
+		}
+		if err := w.leaveSavepoint(ctx); err != nil {
+			return err
+		}
+	}
+	step.Params, err = w.conn.typedParams(w.stmt, func(question wire.Step) error { return w.ask(ctx, question) })
+	if err != nil {
+		return err
+	}
+	return w.vetted(ctx, nil, w.counted(step))
+}
+
+// ask is an [askFunc].
+func (w *write) ask(ctx context.Context, question wire.Step) error {
+	err := w.vetted(ctx, []wire.Step{question}, nil)
+	if mismatched(err) || wire.Unsupported(err) {
+		return cmp.Or(w.leaveSavepoint(ctx), err)
+	}
+	return err
+}
+
+func (w *write) leaveSavepoint(ctx context.Context) error {
+	return w.conn.cleanUp(ctx, wire.Step{SQL: "ROLLBACK TO " + savepoint}, wire.Step{SQL: "RELEASE " + savepoint})
+}
+
+// vetted runs trials in a savepoint and then work, once the statement's routines are cleared.
+func (w *write) vetted(ctx context.Context, trials, work []wire.Step) (err error) {
+	for range maxAttempts {
+		if err = w.try(ctx, trials, work); !w.check.Outdated(err) {
+			break
+		}
+		if err := w.leaveSavepoint(ctx); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func (w *write) try(ctx context.Context, trials, work []wire.Step) error {
 	c := w.conn
 	steps := c.appendSettings(make([]wire.Step, 0, 10), c.wanted(w.stmt))
 	if w.check != nil {
@@ -123,20 +106,30 @@ func (w *write) try(ctx context.Context, step wire.Step) error {
 		if err != nil {
 			return err
 		}
-		steps = append(steps, wire.Step{SQL: "SAVEPOINT " + savepoint, Reuse: true}, proof, wire.Step{SQL: "RELEASE " + savepoint, Reuse: true})
+		trials = append([]wire.Step{proof}, trials...)
 	}
-	work := []wire.Step{step}
-	if w.stmt.Vet != nil && w.stmt.Kind != engine.KindAdmin && c.has(guardCatalogWatch) {
-		work = measured(work, catalogChangesSQL, &w.catalogChanges)
-	}
-	if w.countsByStatistics() {
-		work = measured(work, rowChangesSQL, &w.rowChanges)
+	if len(trials) > 0 {
+		steps = append(steps, wire.Step{SQL: "SAVEPOINT " + savepoint, Reuse: true})
+		steps = append(steps, trials...)
+		steps = append(steps, wire.Step{SQL: "RELEASE " + savepoint, Reuse: true})
 	}
 	err := c.wire.Run(ctx, append(steps, work...)...)
 	if errors.Is(err, engine.ErrStop) {
 		return w.afterStop()
 	}
 	return err
+}
+
+// counted surrounds the statement's step with those that measure what it changes.
+func (w *write) counted(step wire.Step) []wire.Step {
+	work := []wire.Step{step}
+	if w.stmt.Vet != nil && w.stmt.Kind != engine.KindAdmin && w.conn.has(guardCatalogWatch) {
+		work = measured(work, catalogChangesSQL, &w.catalogChanges)
+	}
+	if w.countsByStatistics() {
+		work = measured(work, rowChangesSQL, &w.rowChanges)
+	}
+	return work
 }
 
 // afterStop finds out whether a statement went on to succeed after the sink had had enough.
@@ -194,36 +187,4 @@ func (w *write) refuseSchemaChange(ctx context.Context) error {
 	}
 	return engine.Errorf(engine.CodeRefused, "the statement changed the schema or the server's catalog, itself or through a trigger or function, and cannot be committed").
 		WithHint("That needs PERMISSION_MODE=full, or the function's name in ALLOW_FUNCTIONS.")
-}
-
-func (t *tx) Commit(ctx context.Context) error {
-	c := t.conn
-	var tag string
-	// Not prepared: nothing that the transaction did may keep this from running.
-	steps := c.ending("COMMIT", &tag)
-	steps[0].Reuse = false
-	err := c.wire.Run(ctx, steps...)
-	_ = c.rollBack(ctx)
-	refusal, refused := errors.AsType[*wire.StepError](err)
-	switch {
-	case tag == "COMMIT":
-		return nil
-	case tag == "ROLLBACK":
-		return engine.Errorf(engine.CodeSQL, "the transaction was rolled back, because one of its statements failed")
-	case refused && !c.wire.Broken() && refusal.Code != "40003" && !strings.HasPrefix(refusal.Code, "08"):
-		failure := serverError(refusal.PgError)
-		failure.Code, failure.Err = engine.CodeSQL, errors.Join(err, ctx.Err())
-		return failure
-	case refused && ctx.Err() == nil:
-		return engine.ConnectionError(err)
-	default:
-		return c.failure(ctx, err)
-	}
-}
-
-func (t *tx) Rollback(ctx context.Context) error {
-	if err := t.conn.rollBack(ctx); err != nil {
-		return lostConnection(err)
-	}
-	return nil
 }

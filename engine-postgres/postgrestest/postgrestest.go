@@ -124,6 +124,20 @@ func Private(t testing.TB, options Options) *testserver.Server {
 	})
 }
 
+// Standby starts a hot standby for this test alone, with settings that each read "name=value". It follows no primary,
+// takes any password, and has the table "indexed" with one index.
+func Standby(t testing.TB, settings ...string) *testserver.Server {
+	t.Helper()
+	return spec.Private(t, func(site *testserver.Site) ([]string, error) {
+		const fill = `echo 'CREATE TABLE indexed (n int); CREATE INDEX ON indexed (n)' | "$0" --single -F -D "$1" postgres`
+		return settingArgs(settings...), errors.Join(
+			site.Run("/bin/sh", "-c", fill, site.Program, site.Path("data")),
+			site.WriteFile("data/pg_hba.conf", "host all all all trust\n"),
+			site.WriteFile("data/standby.signal", ""),
+		)
+	})
+}
+
 // Reader creates an account that may only SELECT, from the tables that db has now.
 func Reader(t testing.TB, db *testdb.Database) engine.Config {
 	t.Helper()

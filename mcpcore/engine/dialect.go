@@ -21,6 +21,8 @@ type Dialect struct {
 	Limit LimitStyle
 	// Returning reports whether INSERT takes a RETURNING clause that yields rows.
 	Returning bool
+	// GenericPlans reports that an [Explainer] can plan a statement without values; see [Statement.Unbound].
+	GenericPlans bool
 	// DDLCommits reports that a statement of [KindAdmin] may commit the transaction around it.
 	DDLCommits bool
 	// MixedStorage reports that some tables may be marked [Table.NoRollback].

@@ -34,6 +34,9 @@ type Info struct {
 	DefaultPort int
 	// Keywords are the keys, in lower case, that mark a "key=value;" string as meant for this engine.
 	Keywords []string
+	// HostLists reports that [Config.Host] may list hosts with commas, each with a port of its own or none.
+	// A list of ports then stays among the options.
+	HostLists bool
 	// Secrets is here and not in the [Dialect], since a statement is logged even if no session has read it.
 	Secrets Secrets
 }

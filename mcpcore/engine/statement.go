@@ -27,6 +27,8 @@ type Statement struct {
 	// ParamTypes, unless nil, has for each of Params the type that its marker meets, spelt as [Column.Type] is.
 	// An entry is empty where that is not known. The core fills it only if [Dialect.NeedsType] asks for it.
 	ParamTypes []string
+	// Unbound counts the markers of a statement that has no Params, and is only to be planned for any values.
+	Unbound int
 	// MaxRows, unless zero, is the most rows that the sink will take. An engine may use it to stop
 	// the server early, but never by rewriting SQL, and never so that a write does less.
 	MaxRows int

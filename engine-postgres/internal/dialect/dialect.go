@@ -1,18 +1,22 @@
 // Package dialect describes PostgreSQL's SQL to the core.
 package dialect
 
-import "github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+import (
+	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/values"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+)
 
 // New returns the dialect of a session with the given standard_conforming_strings.
 func New(standardStrings bool) *engine.Dialect {
 	return &engine.Dialect{
-		OpenQuote: `"`, CloseQuote: `"`, Fold: engine.FoldLower, Placeholder: "$", Returning: true,
+		OpenQuote: `"`, CloseQuote: `"`, Fold: engine.FoldLower, Placeholder: "$", Returning: true, GenericPlans: true,
 		Lexis: engine.Lexis{
 			Backslashes: !standardStrings, StringPrefixes: engine.NewWords("B N X"),
 			EscapeStrings: true, UnicodeEscapes: true, DollarQuotes: true,
 			NamePart: "$", MaxNameBytes: 63, NestedComments: true, ReturnEndsComment: true,
 		},
-		Privacy: privacy(),
+		NeedsType: values.LooksLikeRecord, // the server tells every other type
+		Privacy:   privacy(),
 		Temporary: engine.NewRules(engine.Rule{Match: `CREATE OR? REPLACE? GLOBAL|LOCAL? TEMP|TEMPORARY;
 			CREATE OR? REPLACE? TABLE|VIEW|SEQUENCE|FUNCTION|PROCEDURE IF? NOT? EXISTS? pg_temp .;
 			SELECT|WITH ... INTO GLOBAL|LOCAL? TEMP|TEMPORARY TABLE? !FROM <name>`}),

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -20,9 +21,9 @@ func defaultLogin() map[string]string {
 	return map[string]string{
 		"host": "/", "port": "5432", "user": "-", "password": "-", "dbname": "-", "connect_timeout": "0",
 		"sslmode": "disable", "sslcertmode": "allow", "sslnegotiation": "postgres",
-		"min_protocol_version": "3.0", "max_protocol_version": "3.0",
+		"min_protocol_version": "3.0", "max_protocol_version": "",
 		"channel_binding": "prefer", "require_auth": "", "target_session_attrs": "any",
-		"application_name": engine.ApplicationName, "options": "",
+		"application_name": "", "options": "",
 	}
 }
 
@@ -57,41 +58,85 @@ func (t *Target) Connect(ctx context.Context) (*wire.Conn, error) {
 	if err != nil {
 		return nil, engine.ConnectionError(err)
 	}
-	conn, err := t.connectAny(ctx, config, password)
-	if err != nil && t.login["target_session_attrs"] == "prefer-standby" {
-		config.ValidateConnect = nil
-		conn, err = t.connectAny(ctx, config, password)
-	}
-	if err != nil {
-		return nil, explain(err)
-	}
-	return conn, nil
+	config.Password = password
+	return t.connectAny(ctx, config)
 }
 
-func (t *Target) connectAny(ctx context.Context, config *pgconn.Config, password string) (conn *wire.Conn, err error) {
-	if t.login["target_session_attrs"] == "prefer-standby" && config.ValidateConnect != nil {
-		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsStandby
-	}
-	for _, h := range t.hosts {
-		attempt := config.Copy()
-		attempt.Host, attempt.Port, attempt.Password = h.name, uint16(h.port), password
-		if password == "" {
-			attempt.Password = t.filedPassword(h)
+func (t *Target) connectAny(ctx context.Context, config *pgconn.Config) (*wire.Conn, error) {
+	var secondBest *wire.Conn
+	var failure *engine.Error
+	var reasons []string
+	hosts := t.candidates(ctx)
+	for i, h := range hosts {
+		conn, matches, err := t.tryHost(ctx, h, config, len(hosts)-i)
+		switch {
+		case err != nil:
+			failure = explain(err)
+		case matches:
+			if secondBest != nil {
+				secondBest.Close()
+			}
+			return conn, nil
+		case t.kind.preferred && secondBest == nil:
+			secondBest = conn
+			continue
+		default:
+			conn.Close()
+			failure = engine.Errorf(engine.CodeConnectionFailed, "the server is not %s", t.kind.name).
+				WithHint("The option target_session_attrs or targetServerType asks for that.")
 		}
-		if conn, err = t.connectHost(ctx, h, attempt); err == nil || ctx.Err() != nil {
+		reasons = append(reasons, h.address()+": "+failure.Message)
+		if ctx.Err() != nil || endsFailover(err) {
 			break
 		}
 	}
-	return conn, err
+	if secondBest != nil {
+		return secondBest, nil
+	}
+	if len(hosts) > 1 {
+		failure.Message = strings.Join(reasons, "; ")
+	}
+	return nil, failure
+}
+
+// endsFailover reports that a server has turned the login down. As in libpq, only one that is starting
+// or stopping passes the turn to the next.
+func endsFailover(err error) bool {
+	refusal, refused := errors.AsType[*pgconn.PgError](err)
+	return refused && refusal.Code != "57P03" && refusal.Code != "57P01"
+}
+
+// tryHost logs in to the first of hostsLeft servers, and reports whether it is of the kind that is wanted.
+func (t *Target) tryHost(ctx context.Context, h host, config *pgconn.Config, hostsLeft int) (*wire.Conn, bool, error) {
+	limit := t.connectTimeout
+	if deadline, ok := ctx.Deadline(); ok && (hostsLeft > 1 || t.kind.preferred) {
+		// A silent server must not take the time of the others.
+		limit = min(limit, time.Until(deadline)/time.Duration(max(hostsLeft, 2)))
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	config = config.Copy()
+	config.Host, config.Port = h.name, uint16(h.port)
+	if config.Password == "" {
+		config.Password = t.filedPassword(h)
+	}
+	conn, err := t.connectHost(ctx, h, config)
+	if err != nil {
+		return nil, false, err
+	}
+	matches, err := t.kind.matches(ctx, conn)
+	if err != nil {
+		conn.Close()
+		return nil, false, err
+	}
+	return conn, matches, nil
 }
 
 func (t *Target) connectHost(ctx context.Context, h host, config *pgconn.Config) (*wire.Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, t.connectTimeout)
-	defer cancel()
 	config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
 		// A cancel request goes to the session's peer, whose address means nothing through a tunnel.
-		if t.cfg.Dial != nil {
-			network, address = pgconn.NetworkAddress(h.name, uint16(h.port))
+		if t.cfg.Dial != nil || h.ip != "" {
+			network, address = pgconn.NetworkAddress(cmp.Or(h.ip, h.name), uint16(h.port))
 		}
 		return t.cfg.DialContext(ctx, network, address)
 	}
@@ -101,7 +146,7 @@ func (t *Target) connectHost(ctx context.Context, h host, config *pgconn.Config)
 	}
 	secure := config.Copy()
 	var err error
-	if secure.TLSConfig, err = t.cfg.TLS.ClientConfig(h.name); err != nil {
+	if secure.TLSConfig, err = t.tlsConfig(h.name); err != nil {
 		return nil, err
 	}
 	if config.SSLNegotiation == "direct" {

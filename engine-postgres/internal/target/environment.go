@@ -2,8 +2,8 @@ package target
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -33,37 +33,55 @@ func (t *Target) readEnvironment() error {
 	cfg.TLS.Cert = cmp.Or(cfg.TLS.Cert, setting("sslcert", "PGSSLCERT"))
 	cfg.TLS.Key = cmp.Or(cfg.TLS.Key, setting("sslkey", "PGSSLKEY"))
 	t.passwordFile = cmp.Or(setting("passfile", "PGPASSFILE"), t.userFile(".pgpass", "pgpass.conf"))
-	if port := setting("port", "PGPORT"); port != "" && cfg.Port == 0 {
-		if cfg.Port, err = strconv.Atoi(port); err != nil {
-			return errors.New("PGPORT, or the service's port, must be a number")
-		}
+	if cfg.Port == 0 {
+		t.ports = setting("port", "PGPORT")
 	}
 	// These go first, so that the connection string's own options win.
-	options := slices.DeleteFunc([]engine.Option{
-		{Key: "application_name", Value: setting("application_name", "PGAPPNAME")},
-		{Key: "connect_timeout", Value: setting("connect_timeout", "PGCONNECT_TIMEOUT")},
-		{Key: "target_session_attrs", Value: setting("target_session_attrs", "PGTARGETSESSIONATTRS")},
-		{Key: "channel_binding", Value: setting("channel_binding", "PGCHANNELBINDING")},
-		{Key: "require_auth", Value: setting("require_auth", "PGREQUIREAUTH")},
-		{Key: "sslnegotiation", Value: setting("sslnegotiation", "PGSSLNEGOTIATION")},
-		{Key: "options", Value: setting("options", "PGOPTIONS")},
-		{Key: "timezone", Value: cfg.Getenv("PGTZ")},
-	}, func(option engine.Option) bool { return option.Value == "" })
+	var options []engine.Option
+	for _, pair := range optionVariables {
+		if value := cfg.Getenv(pair.variable); value != "" && service[pair.keyword] == "" {
+			options = append(options, engine.Option{Key: pair.keyword, Value: value})
+		}
+	}
+	for _, keyword := range slices.Sorted(maps.Keys(service)) {
+		if !slices.Contains(fieldKeywords, keyword) {
+			options = append(options, engine.Option{Key: keyword, Value: service[keyword]})
+		}
+	}
 	cfg.Options = append(options, cfg.Options...)
 	return nil
 }
 
+// fieldKeywords are those of a service that fill in a field of the configuration. Any other is an option.
+var fieldKeywords = []string{
+	"host", "port", "user", "password", "dbname", "sslmode", "sslrootcert", "sslcert", "sslkey", "passfile",
+}
+
+var optionVariables = []struct{ keyword, variable string }{
+	{"hostaddr", "PGHOSTADDR"}, {"application_name", "PGAPPNAME"}, {"connect_timeout", "PGCONNECT_TIMEOUT"},
+	{"target_session_attrs", "PGTARGETSESSIONATTRS"}, {"load_balance_hosts", "PGLOADBALANCEHOSTS"},
+	{"channel_binding", "PGCHANNELBINDING"}, {"require_auth", "PGREQUIREAUTH"}, {"requirepeer", "PGREQUIREPEER"},
+	{"sslnegotiation", "PGSSLNEGOTIATION"}, {"sslcertmode", "PGSSLCERTMODE"}, {"gssencmode", "PGGSSENCMODE"},
+	{"sslcrl", "PGSSLCRL"}, {"sslcrldir", "PGSSLCRLDIR"},
+	{"ssl_min_protocol_version", "PGSSLMINPROTOCOLVERSION"}, {"ssl_max_protocol_version", "PGSSLMAXPROTOCOLVERSION"},
+	{"min_protocol_version", "PGMINPROTOCOLVERSION"}, {"max_protocol_version", "PGMAXPROTOCOLVERSION"},
+	{"options", "PGOPTIONS"}, {"client_encoding", "PGCLIENTENCODING"}, {"timezone", "PGTZ"}, {"datestyle", "PGDATESTYLE"},
+}
+
 func (t *Target) readService() (map[string]string, error) {
-	name := t.cfg.Getenv("PGSERVICE")
+	name, path := t.cfg.Getenv("PGSERVICE"), t.cfg.Getenv("PGSERVICEFILE")
 	for _, option := range t.cfg.Options {
-		if option.Key == "service" {
+		switch option.Key {
+		case "service":
 			name = option.Value
+		case "servicefile":
+			path = option.Value
 		}
 	}
 	if name == "" {
 		return nil, nil
 	}
-	path := cmp.Or(t.cfg.Getenv("PGSERVICEFILE"), t.userFile(".pg_service.conf", ".pg_service.conf"))
+	path = cmp.Or(path, t.userFile(".pg_service.conf", ".pg_service.conf"))
 	file, err := pgservicefile.ReadServicefile(path)
 	if err != nil {
 		return nil, fmt.Errorf("reading the service file (PGSERVICEFILE) for the service %q: %w", name, err)
@@ -106,7 +124,7 @@ func (t *Target) findCertificates() {
 
 // filedPassword looks in .pgpass. It is read for each session, since tools rotate it.
 func (t *Target) filedPassword(h host) string {
-	if t.cfg.Getenv == nil {
+	if !t.Configured() {
 		return ""
 	}
 	file, err := pgpassfile.ReadPassfile(t.passwordFile)

@@ -1,7 +1,9 @@
 package target
 
 import (
+	"crypto/tls"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,38 +16,96 @@ func fold(word string) string {
 	return strings.NewReplacer(" ", "", "_", "", "-", "").Replace(strings.ToLower(word))
 }
 
-// takeOption applies an option that is known to be safe, and skips any other with a notice.
+// takeOption obeys an option, or refuses one that it would be wrong to go without, or skips it with a notice.
 func (t *Target) takeOption(option engine.Option) error {
 	value := option.Value
-	switch fold(option.Key) {
+	if strings.ContainsRune(value, 0) {
+		return fmt.Errorf("the connection option %q holds a NUL character", option.Key)
+	}
+	switch key := fold(option.Key); key {
 	case "applicationname":
 		t.login["application_name"] = value
+	case "fallbackapplicationname":
+		t.fallbackName = value
 	case "connecttimeout", "timeout", "logintimeout":
 		return t.setConnectTimeout(option)
 	case "targetsessionattrs", "targetsessionattributes", "targetservertype":
 		return t.setServerKind(option)
-	case "channelbinding":
-		t.login["channel_binding"] = strings.ToLower(value)
-	case "requireauth":
-		t.login["require_auth"] = strings.ToLower(value)
-	case "sslnegotiation":
-		t.login["sslnegotiation"] = strings.ToLower(value)
+	case "loadbalancehosts":
+		return t.setLoadBalancing(option)
+	case "port":
+		t.ports = value
+	case "hostaddr":
+		if !t.Configured() {
+			return unsupported(option, "give the address as the host")
+		}
+		t.addresses = value
+	case "channelbinding", "requireauth", "sslnegotiation", "minprotocolversion", "maxprotocolversion":
+		t.setLoginKeyword(key, strings.ToLower(value))
 	case "schema", "currentschema", "searchpath":
 		t.setSearchPath(value)
-	case "timezone":
-		t.TimeZone = value
+	case "readonly", "defaultreadonly":
+		return t.takeReadOnly(option.Key, value)
+	case "applicationintent", "mode", "accessmode":
+		if slices.Contains([]string{"readonly", "ro"}, fold(value)) {
+			t.ReadOnly = true
+		} else {
+			t.skip(option.Key)
+		}
 	case "options":
-		t.takeServerOptions(value)
-	case "service":
+		return t.takeServerOptions(value)
+	case "service", "servicefile":
 		t.skipUnlessConfigured(option)
 	case "passfile":
 		t.passwordFile = value
 		t.skipUnlessConfigured(option)
 	case "pgbouncer": // poolers are recognised without being told
 	default:
-		t.skip(option.Key)
+		if name := settingNamed(key); name != "" {
+			return t.takeSetting(name, value)
+		}
+		return t.takeSecurityOption(option)
 	}
 	return nil
+}
+
+// takeSecurityOption reads the options that say whom to trust, and how to reach them.
+func (t *Target) takeSecurityOption(option engine.Option) (err error) {
+	value := strings.ToLower(option.Value)
+	switch key := fold(option.Key); {
+	case value == "":
+		t.skip(option.Key)
+	case key == "sslminprotocolversion":
+		t.minTLS, err = tlsVersion(option)
+	case key == "sslmaxprotocolversion":
+		t.maxTLS, err = tlsVersion(option)
+	case key == "sslcertmode" && value == "disable":
+		t.withholdCertificate = true
+	case key == "sslcertmode" && value != "allow":
+		return unsupported(option, "it may only be allow or disable")
+	case key == "sslcrl", key == "sslcrldir":
+		return unsupported(option, "certificates are not checked for revocation")
+	case key == "gssencmode" && value != "disable" && value != "allow" && value != "prefer":
+		return unsupported(option, "there is no GSSAPI encryption; use sslmode=verify-full")
+	case key == "requirepeer":
+		t.requiresPeer = true
+	case key == "sslfactory" && strings.HasSuffix(value, ".defaultjavasslfactory"):
+		t.verifiesChain = true
+	case key == "sslfactory" && strings.HasSuffix(value, ".nonvalidatingfactory"),
+		key == "sslfactory" && strings.HasSuffix(value, ".libpqfactory"):
+		t.skip(option.Key)
+	case key == "sslfactory", key == "sslhostnameverifier":
+		return unsupported(option, "it names a Java class; use sslmode and sslrootcert")
+	case key == "socketfactory":
+		return unsupported(option, "it names a Java class; give the address of the server or of its proxy")
+	default:
+		t.skip(option.Key)
+	}
+	return err
+}
+
+func unsupported(option engine.Option, reason string) error {
+	return fmt.Errorf("the connection option %q cannot be obeyed: %s", option.Key, reason)
 }
 
 func (t *Target) skip(key string) {
@@ -53,13 +113,21 @@ func (t *Target) skip(key string) {
 }
 
 func (t *Target) skipUnlessConfigured(option engine.Option) {
-	if t.cfg.Getenv == nil {
+	if !t.Configured() {
 		t.notice("The connection option %q was skipped: only a configured connection may read local files.", option.Key)
 	}
 }
 
+func (t *Target) setLoginKeyword(folded, value string) {
+	for keyword := range t.login {
+		if fold(keyword) == folded {
+			t.login[keyword] = value
+		}
+	}
+}
+
 func (t *Target) setConnectTimeout(option engine.Option) error {
-	seconds, err := strconv.ParseUint(strings.TrimSpace(option.Value), 10, 20)
+	seconds, err := strconv.ParseInt(strings.TrimSpace(option.Value), 10, 21)
 	if err != nil {
 		return fmt.Errorf("the connection option %q must be a whole number of seconds", option.Key)
 	}
@@ -70,53 +138,76 @@ func (t *Target) setConnectTimeout(option engine.Option) error {
 }
 
 func (t *Target) setServerKind(option engine.Option) error {
-	kind := ""
 	switch fold(option.Value) {
-	case "any", "preferprimary":
-		kind = "any"
+	case "any":
+		t.kind = serverKind{}
 	case "readwrite":
-		kind = "read-write"
+		t.kind = serverKind{name: "read-write", question: askReadOnly}
 	case "readonly":
-		kind = "read-only"
+		t.kind = serverKind{name: "read-only", question: askReadOnly, answer: true}
 	case "primary", "master":
-		kind = "primary"
+		t.kind = serverKind{name: "a primary", question: askStandby}
+	case "preferprimary":
+		t.kind = serverKind{name: "a primary", question: askStandby, preferred: true}
 	case "standby", "secondary", "slave":
-		kind = "standby"
+		t.kind = serverKind{name: "a standby", question: askStandby, answer: true}
 	case "preferstandby", "prefersecondary", "preferslave":
-		kind = "prefer-standby"
+		t.kind = serverKind{name: "a standby", question: askStandby, answer: true, preferred: true}
 	default:
-		return fmt.Errorf("the connection option %q must be any, read-write, read-only, primary, standby or prefer-standby", option.Key)
+		return badChoice(option.Key, "any, read-write, read-only, primary, standby or prefer-standby")
 	}
-	t.login["target_session_attrs"] = kind
+	if fold(option.Key) == "targetservertype" && t.kind.question != "" {
+		t.kind.question = askReadOnly // pgJDBC takes any server that cannot write for a standby
+	}
+	return nil
+}
+
+func (t *Target) setLoadBalancing(option engine.Option) error {
+	value := fold(option.Value)
+	on, isBool := parseBool(value)
+	if !isBool && value != "random" && value != "disable" {
+		return badChoice(option.Key, "random or disable")
+	}
+	t.shuffles = on || value == "random"
 	return nil
 }
 
 func (t *Target) setSearchPath(list string) {
 	for schema := range strings.SplitSeq(list, ",") {
-		if schema = strings.Trim(strings.TrimSpace(schema), `"`); schema != "" && schema != t.cfg.Schema {
+		schema = strings.Trim(strings.TrimSpace(schema), `"`)
+		if schema != "" && schema != t.cfg.Schema {
 			t.SearchPath = append(t.SearchPath, schema)
 		}
 	}
 }
 
-// takeServerOptions reads libpq's "-c name=value" list. Passing it on whole would let it change any setting.
-func (t *Target) takeServerOptions(list string) {
-	for word := range strings.FieldsSeq(strings.ReplaceAll(list, `\ `, "\x00")) {
-		setting := strings.TrimPrefix(strings.TrimPrefix(word, "--"), "-c")
-		name, value, ok := strings.Cut(strings.ReplaceAll(setting, "\x00", " "), "=")
-		switch {
-		case setting == "":
-		case !ok:
-			t.skip("options")
-		case fold(name) == "searchpath":
-			t.setSearchPath(value)
-		case fold(name) == "timezone":
-			t.TimeZone = value
-		case name == "endpoint" || name == "project" || name == "cluster":
-			// Hosted servers route by these.
-			t.login["options"] = strings.ReplaceAll(word, "\x00", `\ `)
-		default:
-			t.skip("options: " + name)
-		}
+// takeReadOnly never lifts a restriction, whether that comes from another option or from the account.
+func (t *Target) takeReadOnly(key, value string) error {
+	on, isBool := parseBool(value)
+	if !isBool && value != "" {
+		return badChoice(key, "true or false")
 	}
+	t.ReadOnly = t.ReadOnly || on || value == ""
+	return nil
+}
+
+// parseBool reads the server's spellings, which include any unambiguous start of a word.
+func parseBool(value string) (on, ok bool) {
+	value = strings.ToLower(strings.Trim(value, ` '"`))
+	starts := func(word string) bool { return value != "" && value != "o" && strings.HasPrefix(word, value) }
+	on = slices.ContainsFunc([]string{"true", "yes", "on", "1"}, starts)
+	return on, on || slices.ContainsFunc([]string{"false", "no", "off", "0"}, starts)
+}
+
+func tlsVersion(option engine.Option) (uint16, error) {
+	names := []string{"tlsv1", "tlsv1.1", "tlsv1.2", "tlsv1.3"}
+	i := slices.Index(names, strings.ToLower(option.Value))
+	if i < 0 {
+		return 0, badChoice(option.Key, "TLSv1.2 or TLSv1.3")
+	}
+	return tls.VersionTLS10 + uint16(i), nil
+}
+
+func badChoice(key, choices string) error {
+	return fmt.Errorf("the connection option %q must be %s", key, choices)
 }

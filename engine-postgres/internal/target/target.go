@@ -3,11 +3,9 @@ package target
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
-	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,41 +15,43 @@ import (
 // DefaultPort is PostgreSQL's usual port.
 const DefaultPort = 5432
 
-const (
-	defaultConnectTimeout = 10 * time.Second
-	socketPrefix          = ".s.PGSQL."
-)
+const defaultConnectTimeout = 10 * time.Second
 
 // Target is a database and the way to it.
 type Target struct {
-	// SearchPath lists the schemas that go ahead of the account's own path.
+	// SearchPath lists the schemas that go ahead of the session's own path.
 	SearchPath []string
-	// TimeZone, unless empty, is the zone that the connection string asked for.
-	TimeZone string
+	// Settings are to be in force for every statement, and are made in this order.
+	Settings []Setting
+	// Isolation, unless empty, is the level of every transaction.
+	Isolation string
+	// Encoding, unless empty, is the client_encoding other than UTF-8, in upper case and without punctuation.
+	Encoding string
+	// ReadOnly says that the connection string allows only reads.
+	ReadOnly bool
 	Notices  []string
 
 	cfg            engine.Config
-	hosts          []host
 	passwordFile   string
 	connectTimeout time.Duration
 	// login holds libpq's keywords for the login, which pgconn checks and applies.
-	login map[string]string
+	login        map[string]string
+	fallbackName string
+
+	hosts []host
+	// ports and addresses are libpq's lists, which go with that of the hosts.
+	ports, addresses string
+	kind             serverKind
+	shuffles         bool
+
+	minTLS, maxTLS      uint16
+	withholdCertificate bool
+	verifiesChain       bool
+	requiresPeer        bool
 }
 
-// A host is one server to try. For a Unix socket, name is its folder.
-type host struct {
-	name string
-	port int
-}
-
-func (h host) isSocket() bool { return strings.HasPrefix(h.name, "/") || filepath.IsAbs(h.name) }
-
-func (h host) address() string {
-	if h.isSocket() {
-		return filepath.Join(h.name, socketPrefix+strconv.Itoa(h.port))
-	}
-	return net.JoinHostPort(h.name, strconv.Itoa(h.port))
-}
+// Configured tells a target of the operator's from one that the model supplied.
+func (t *Target) Configured() bool { return t.cfg.Getenv != nil }
 
 // New checks cfg and completes it. It does not reach the network.
 func New(cfg engine.Config) (*Target, error) {
@@ -66,7 +66,7 @@ func (t *Target) complete() error {
 	if t.cfg.Schema != "" {
 		t.SearchPath = []string{t.cfg.Schema}
 	}
-	if t.cfg.Getenv != nil {
+	if t.Configured() {
 		if err := t.readEnvironment(); err != nil {
 			return err
 		}
@@ -76,12 +76,14 @@ func (t *Target) complete() error {
 			return err
 		}
 	}
+	t.login["application_name"] = cmp.Or(t.login["application_name"], t.fallbackName, engine.ApplicationName)
+	t.ReadOnly = t.ReadOnly || t.kind.answer && !t.kind.preferred
 	if t.cfg.User == "" {
 		return errors.New("no user is given: set DB_USER, or put one in the URL")
 	}
 	t.cfg.Database = cmp.Or(t.cfg.Database, t.cfg.User)
-	if strings.ContainsRune(t.cfg.User+t.cfg.Database+t.login["application_name"], 0) {
-		return errors.New("the user, database or application name holds a NUL character")
+	if strings.ContainsRune(t.cfg.User+t.cfg.Database, 0) {
+		return errors.New("the user or the database holds a NUL character")
 	}
 	if err := t.settleTLS(); err != nil {
 		return err
@@ -95,7 +97,7 @@ func (t *Target) complete() error {
 
 func (t *Target) settleTLS() error {
 	security := &t.cfg.TLS
-	if t.cfg.Getenv != nil {
+	if t.Configured() {
 		t.findCertificates()
 	}
 	if security.CA == "system" {
@@ -107,31 +109,27 @@ func (t *Target) settleTLS() error {
 	default:
 		return fmt.Errorf("unknown TLS mode %q: use disable, allow, prefer, require, verify-ca or verify-full", security.Mode)
 	}
-	_, err := security.ClientConfig("")
+	if t.verifiesChain && security.Mode == engine.TLSRequire {
+		security.Mode = engine.TLSVerifyCA
+	}
+	if t.withholdCertificate {
+		security.Cert, security.Key = "", ""
+	}
+	_, err := t.tlsConfig("")
 	return err
 }
 
-// splitHosts reads a host, or a comma-separated list of them in which each may have its own port.
-func (t *Target) splitHosts() error {
-	whole := cmp.Or(t.cfg.Host, "localhost")
-	for name := range strings.SplitSeq(whole, ",") {
-		h := host{name: strings.TrimSpace(name), port: cmp.Or(t.cfg.Port, DefaultPort)}
-		port := strconv.Itoa(h.port)
-		if h.isSocket() {
-			if suffix, ok := strings.CutPrefix(filepath.Base(h.name), socketPrefix); ok {
-				h.name, port = filepath.Dir(h.name), suffix
-			}
-		} else if bare, suffix, err := net.SplitHostPort(h.name); err == nil {
-			h.name, port = bare, suffix
-		}
-		number, err := strconv.ParseUint(port, 10, 16)
-		if err != nil || number == 0 {
-			return errors.New("the port must be a number from 1 to 65535")
-		}
-		h.port = int(number)
-		t.hosts = append(t.hosts, h)
+// tlsConfig returns nil if TLS is turned off.
+func (t *Target) tlsConfig(host string) (*tls.Config, error) {
+	config, err := t.cfg.TLS.ClientConfig(host)
+	if config == nil {
+		return nil, err
 	}
-	return nil
+	config.MinVersion, config.MaxVersion = max(config.MinVersion, t.minTLS), t.maxTLS
+	if t.maxTLS != 0 && t.maxTLS < config.MinVersion {
+		return nil, badChoice("ssl_max_protocol_version", "at least "+tls.VersionName(config.MinVersion))
+	}
+	return config, nil
 }
 
 // String names the database without any secret.

@@ -1,7 +1,9 @@
 package values
 
 import (
+	"bytes"
 	"encoding/hex"
+	"slices"
 	"strconv"
 
 	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/wire"
@@ -65,4 +67,40 @@ func appendLiteral(dst []byte, value engine.Value) []byte {
 	default:
 		return wire.AppendElement(dst, value.String())
 	}
+}
+
+// Ambiguous reports whether some value, if bound as [Params] does, might be taken for another without any error.
+// It is then up to the type that the value meets.
+func Ambiguous(values []engine.Value) bool {
+	return slices.ContainsFunc(values, func(value engine.Value) bool {
+		_, isBinary := shownBinary(value)
+		return isBinary || inexactReal(value) || value.Kind == engine.JSON && isJSONArray(value.Bytes)
+	})
+}
+
+// LooksLikeRecord reports whether a value may be of a composite type, which a comparison leaves unnamed.
+func LooksLikeRecord(value engine.Value) bool {
+	text := value.Bytes
+	return value.Kind == engine.Text && bytes.HasPrefix(text, []byte("(")) && bytes.HasSuffix(text, []byte(")"))
+}
+
+// shownBinary reads bytes in the form that replies give them.
+func shownBinary(value engine.Value) ([]byte, bool) {
+	digits, ok := bytes.CutPrefix(value.Bytes, []byte("0x"))
+	if !ok || value.Kind != engine.Text {
+		return nil, false
+	}
+	data, err := hex.AppendDecode([]byte{}, digits)
+	return data, err == nil
+}
+
+// inexactReal reports digits that replies show for a real, but which as a decimal do not equal it.
+func inexactReal(value engine.Value) bool {
+	if value.Kind != engine.Float {
+		return false
+	}
+	double, _ := strconv.ParseFloat(value.String(), 64)
+	single, _ := strconv.ParseFloat(value.String(), 32)
+	shown, _ := strconv.ParseFloat(strconv.FormatFloat(single, 'g', -1, 32), 64)
+	return shown == double && single != double
 }

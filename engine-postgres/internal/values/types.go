@@ -40,7 +40,9 @@ const (
 	byteaType   = 17
 	int8Type    = 20
 	int4Type    = 23
+	float4Type  = 700
 	numericType = 1700
+	recordType  = 2249
 )
 
 func builtin(oid uint32) codec {
@@ -61,7 +63,7 @@ func builtinScalar(oid uint32) scalar {
 		return binary
 	case int8Type, 21, int4Type, 26: // int2, oid
 		return integer
-	case 700, 701:
+	case float4Type, 701:
 		return float
 	case 114, 3802:
 		return json

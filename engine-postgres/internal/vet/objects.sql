@@ -85,20 +85,24 @@ WITH place AS (
         SELECT oid FROM pg_catalog.pg_cast WHERE oid >= '16384') added
   HAVING pg_catalog.count(*) > '0'
 ), actor AS (
+  -- Code can leave the session's role, so the rights of the login count too.
   SELECT who,
          EXISTS (SELECT FROM pg_catalog.pg_roles r
-                 WHERE (r.rolsuper OR r.rolreplication AND r.rolname = who OR r.rolname IN ('pg_read_server_files',
+                 WHERE (r.rolsuper OR r.rolreplication AND r.rolname IN (who, login) OR r.rolname IN ('pg_read_server_files',
                           'pg_write_server_files', 'pg_execute_server_program', 'pg_signal_backend', 'rds_superuser',
                           'cloudsqlsuperuser', 'azure_pg_admin'))
-                   AND pg_catalog.pg_has_role(who, r.oid, 'MEMBER')) AS privileged,
+                   AND pg_catalog.pg_has_role(login, r.oid, 'MEMBER')) AS privileged,
          pg_catalog.has_database_privilege(who, pg_catalog.current_database()::text, 'CREATE')
+         OR pg_catalog.has_database_privilege(login, pg_catalog.current_database()::text, 'CREATE')
          OR EXISTS (SELECT FROM pg_catalog.pg_namespace n
-                    WHERE n.nspname !~ '^pg_' AND pg_catalog.has_schema_privilege(who, n.oid, 'CREATE'))
+                    WHERE n.nspname !~ '^pg_' AND (pg_catalog.has_schema_privilege(who, n.oid, 'CREATE')
+                                                   OR pg_catalog.has_schema_privilege(login, n.oid, 'CREATE')))
          OR EXISTS (SELECT FROM pg_catalog.pg_roles r
-                    WHERE pg_catalog.pg_has_role(who, r.oid, 'MEMBER') AND (r.rolcreaterole OR EXISTS (
+                    WHERE pg_catalog.pg_has_role(login, r.oid, 'MEMBER') AND (r.rolcreaterole OR EXISTS (
                       SELECT FROM pg_catalog.pg_shdepend WHERE refclassid = '1260' AND refobjid = r.oid AND deptype = 'o' OFFSET 0)))
          AS definer
-  FROM (SELECT DISTINCT COALESCE(pg_catalog.pg_get_userbyid(definer), current_user) AS who FROM found) actors
+  FROM (SELECT DISTINCT COALESCE(pg_catalog.pg_get_userbyid(definer), current_user) AS who FROM found) actors,
+       LATERAL (SELECT CASE who WHEN current_user THEN session_user ELSE who END) account (login)
 ), object AS (
   SELECT f.kind, (SELECT nspname FROM pg_catalog.pg_namespace WHERE oid = f.schema), f.name, f.header, f.body, f.language,
          f.traits, f.extension, f.via, f.definer IS NOT NULL AS switches, a.privileged, a.definer

@@ -6,10 +6,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 )
 
@@ -19,16 +17,6 @@ const abandonDelay = 10 * time.Millisecond
 
 // ErrClosed reports a session that was already lost, so that nothing was sent.
 var ErrClosed = errors.New("the connection is closed")
-
-// StepError is the server's refusal of a step. The steps after it did not run, up to the next [Step.Sync].
-type StepError struct {
-	// Index is the step's place in the pipeline.
-	Index int
-	*pgconn.PgError
-}
-
-// Unwrap returns the server's error.
-func (e *StepError) Unwrap() error { return e.PgError }
 
 // Run sends steps in one round trip, and returns the first failure: a [*StepError], a receiver's error,
 // or the reason why the session is now broken. When ctx ends it cancels the running step on the server,
@@ -85,8 +73,11 @@ func (p *pipeline) exchange(ctx context.Context) {
 		}
 		if settled := p.watch.end(); !settled || !clean {
 			c.abort()
+		} else if c.InTransaction() {
+			c.heartbeat.start(c.socket)
 		}
 	}()
+	c.heartbeat.stop()
 	_, err := c.socket.Write(c.out)
 	for err == nil && p.synced < len(p.steps) {
 		err = p.receive()
@@ -130,6 +121,8 @@ func (p *pipeline) receive() error {
 		return p.receiveRow(length)
 	case kind == 'd' && p.wanted():
 		return p.receiveCopiedLine(length)
+	case kind == 'N' && p.step().Notify != nil:
+		return p.receiveNotice(length)
 	case kind == 'D', kind == 'd', kind == 'N', kind == 'A':
 		_, err = c.reader.Discard(length)
 		return err
@@ -144,8 +137,16 @@ func (p *pipeline) receive() error {
 
 func (p *pipeline) handle(kind byte, body []byte) error {
 	switch kind {
-	case 'T':
-		return p.describe(body)
+	case 't':
+		return p.describeParams(body)
+	case 'T', 'n':
+		if p.step().ParamTypes != nil {
+			p.advance()
+		} else if kind == 'T' {
+			return p.describe(body)
+		}
+	case '2':
+		p.bound()
 	case 'H':
 		if p.wanted() {
 			p.delivered(p.step().Receiver.Columns([]Field{{Name: "line", Type: textType}}))
@@ -154,7 +155,7 @@ func (p *pipeline) handle(kind byte, body []byte) error {
 		if tag := p.step().Tag; tag != nil {
 			*tag = string(bytes.TrimSuffix(body, []byte{0}))
 		}
-		p.at, p.dropping = p.index()+1, false
+		p.advance()
 	case 'E':
 		return p.refused(body)
 	case 'S':
@@ -169,101 +170,40 @@ func (p *pipeline) handle(kind byte, body []byte) error {
 		if !p.step().MayCopy {
 			return errors.New("the server asked for COPY data")
 		}
-	case '1', '2', '3', 'n', 'c':
+	case '1', '3', 'c':
 	default:
 		return fmt.Errorf("the server sent an unexpected message of type %q", kind)
 	}
 	return nil
 }
 
+// advance moves on from a step that has succeeded.
+func (p *pipeline) advance() {
+	p.at, p.dropping = p.index()+1, false
+	if p.at < len(p.steps) && p.steps[p.at].Reached != nil {
+		*p.steps[p.at].Reached = true
+	}
+}
+
+func (p *pipeline) bound() {
+	step := p.step()
+	if step.Bound != nil {
+		*step.Bound = true
+	}
+	if step.BindOnly {
+		p.advance()
+	}
+}
+
 const textType = 25
-
-func (p *pipeline) describe(body []byte) error {
-	if !p.wanted() {
-		return nil
-	}
-	var description pgproto3.RowDescription
-	if err := description.Decode(body); err != nil {
-		return err
-	}
-	c := p.conn
-	c.fields = c.fields[:0]
-	for _, field := range description.Fields {
-		c.fields = append(c.fields, Field{Name: string(field.Name), Type: field.DataTypeOID})
-	}
-	p.delivered(p.step().Receiver.Columns(c.fields))
-	return nil
-}
-
-func (p *pipeline) receiveRow(length int) error {
-	c, step := p.conn, p.step()
-	if length > readBufferSize {
-		if err := c.streamRow(length, step.MaxCellBytes); err != nil {
-			return err
-		}
-	} else if body, err := c.next(length); err != nil {
-		return err
-	} else if err := c.splitRow(body); err != nil {
-		return err
-	}
-	if len(c.row) != len(c.fields) {
-		return errMalformed
-	}
-	p.delivered(step.Receiver.Row(c.row))
-	return nil
-}
-
-// receiveCopiedLine passes a line of COPY TO STDOUT on as a row of one column.
-func (p *pipeline) receiveCopiedLine(length int) error {
-	c, step := p.conn, p.step()
-	line, err := c.body(length, step.MaxCellBytes)
-	if err != nil {
-		return err
-	}
-	cell := Cell{Bytes: line, Omitted: int64(length - len(line))}
-	if cell.Omitted == 0 {
-		cell.Bytes = bytes.TrimSuffix(line, []byte{'\n'})
-	}
-	c.row = append(c.row[:0], cell)
-	p.delivered(step.Receiver.Row(c.row))
-	return nil
-}
-
-// delivered takes a receiver's answer.
-func (p *pipeline) delivered(err error) {
-	if err == nil {
-		return
-	}
-	p.dropping = true
-	p.fail(err)
-	if p.step().Abandon && p.abandon == nil {
-		p.abandon = time.AfterFunc(abandonDelay, p.watch.interrupt)
-	}
-}
-
-func (p *pipeline) refused(body []byte) error {
-	var response pgproto3.ErrorResponse
-	if response.Decode(body) != nil {
-		// It was cut short, so end its last field.
-		if err := response.Decode(append(body[:len(body):len(body)], "…\x00\x00"...)); err != nil {
-			return err
-		}
-	}
-	refusal := pgconn.ErrorResponseToPgError(&response)
-	if severity := refusal.SeverityUnlocalized; severity == "FATAL" || severity == "PANIC" || refusal.Severity == "FATAL" {
-		return refusal
-	}
-	err := &StepError{Index: p.index(), PgError: refusal}
-	if failure := p.step().Failure; failure != nil {
-		*failure = err
-	}
-	p.fail(err)
-	return nil
-}
 
 func (p *pipeline) ready(body []byte) error {
 	if len(body) != 1 {
 		return errMalformed
+	}
+	if p.conn.heartbeat.unanswered > 0 {
+		p.conn.heartbeat.unanswered--
+		return nil
 	}
 	p.conn.status = body[0]
 	for p.synced < len(p.steps) {
@@ -274,16 +214,4 @@ func (p *pipeline) ready(body []byte) error {
 	}
 	p.at, p.dropping = p.synced, false
 	return nil
-}
-
-// Unsupported reports whether err says that the server lacks some SQL, or keeps the account from it.
-func Unsupported(err error) bool {
-	refusal, ok := errors.AsType[*StepError](err)
-	return ok && (strings.HasPrefix(refusal.Code, "42") || refusal.Code == "0A000")
-}
-
-// Refused reports whether err is a server's refusal with the given SQLSTATE.
-func Refused(err error, code string) bool {
-	refusal, ok := errors.AsType[*StepError](err)
-	return ok && refusal.Code == code
 }

@@ -16,6 +16,17 @@ type Step struct {
 	Tag *string
 	// Failure, unless nil, is set if the server refuses the statement.
 	Failure *error
+	// Notify, unless nil, is given the notices that the statement raises.
+	Notify func(text string)
+	// Reached, unless nil, is set once the steps ahead have succeeded. The server says so before it starts on this one,
+	// so the answer holds even if the session is lost.
+	Reached *bool
+	// Bound, unless nil, is set once the server has accepted the SQL and its parameters. Until then nothing has run.
+	Bound *bool
+	// BindOnly stops at that point.
+	BindOnly bool
+	// ParamTypes, unless nil, is set to the type of each marker, and the statement is neither bound nor run.
+	ParamTypes *[]uint32
 	// MaxRows, unless zero, stops the server after that many rows.
 	MaxRows uint32
 	// MaxCellBytes, unless zero, lets the end of a longer value be dropped; see [Cell.Omitted].
@@ -67,6 +78,10 @@ func AppendElement(literal []byte, text string) []byte {
 
 // encode puts the messages of a pipeline in c.out.
 func (c *Conn) encode(steps []Step) error {
+	steps, err := c.toServer(steps)
+	if err != nil {
+		return err
+	}
 	e := encoder{out: c.out[:0]}
 	for i := range steps {
 		c.encodeStep(&e, &steps[i])
@@ -91,6 +106,9 @@ func (c *Conn) encodeStep(e *encoder, step *Step) {
 			bind.ParameterFormatCodes[i] = pgproto3.BinaryFormat
 		}
 	}
+	if step.Reached != nil {
+		e.add((&pgproto3.Flush{}).Encode(e.out))
+	}
 	known := false
 	if step.Reuse && c.prepared != nil {
 		if parse.Name, known = c.prepared[step.SQL]; !known {
@@ -102,8 +120,15 @@ func (c *Conn) encodeStep(e *encoder, step *Step) {
 	if !known {
 		e.add(parse.Encode(e.out))
 	}
+	if step.ParamTypes != nil {
+		e.add((&pgproto3.Describe{ObjectType: 'S', Name: parse.Name}).Encode(e.out))
+		return
+	}
 	bind.PreparedStatement = parse.Name
 	e.add(bind.Encode(e.out))
+	if step.BindOnly {
+		return
+	}
 	if step.Receiver != nil {
 		e.add((&pgproto3.Describe{ObjectType: 'P'}).Encode(e.out))
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
+	"golang.org/x/text/encoding/charmap"
 )
 
 const (
@@ -31,6 +32,9 @@ type Conn struct {
 	parameters map[string]string
 	status     byte
 	broken     bool
+	heartbeat  heartbeat
+	// charset is nil unless [Conn.Transcode] has been called.
+	charset *charmap.Charmap
 
 	// prepared maps SQL to the name that it is prepared under. It is nil until [Conn.EnableReuse].
 	prepared map[string]string
@@ -104,6 +108,7 @@ func (c *Conn) Close() {
 	// The goodbye only spares the server a log line, so its failure does not matter.
 	goodbye, _ := (&pgproto3.Terminate{}).Encode(nil)
 	timer := time.AfterFunc(closeTimeout, c.hangUp)
+	c.heartbeat.stop()
 	_, _ = c.socket.Write(goodbye)
 	timer.Stop()
 	c.abort()

@@ -17,7 +17,9 @@ type fakeEngine struct {
 	dialed, sessions, connectors atomic.Int32
 }
 
-func networked() *fakeEngine { return &fakeEngine{info: engine.Info{Name: "net", DefaultPort: 7000}} }
+func networked() *fakeEngine {
+	return &fakeEngine{info: engine.Info{Name: "net", DefaultPort: 7000, HostLists: true}}
+}
 
 func (e *fakeEngine) Info() engine.Info { return e.info }
 

@@ -57,14 +57,18 @@ func (l *Lease) Check(ctx context.Context, sql string, params []engine.Value, us
 	if err != nil {
 		return Checked{}, err
 	}
-	if shape, err = sqlscan.Bind(shape, dialect, len(params)); err != nil {
+	unbound := 0
+	if use == gate.Plan && len(params) == 0 && dialect.GenericPlans {
+		unbound = sqlscan.CountMarkers(shape, dialect)
+	}
+	if shape, err = sqlscan.Bind(shape, dialect, len(params)+unbound); err != nil {
 		return Checked{}, err
 	}
 	if err := sqlscan.CheckLists(shape, dialect, params); err != nil {
 		return Checked{}, err
 	}
 	stmt := engine.Statement{
-		SQL: shape.SQL, Kind: shape.Kind, Verb: shape.Verb, Params: params,
+		SQL: shape.SQL, Kind: shape.Kind, Verb: shape.Verb, Params: params, Unbound: unbound,
 		MaxCellBytes: policy.MaxCellBytes, Timeout: timeout,
 	}
 	if l.Private() {

@@ -2,8 +2,11 @@ package conns
 
 import (
 	"cmp"
+	"net"
 	"net/netip"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -13,19 +16,46 @@ import (
 type place struct {
 	// family is the same for engines that speak one protocol.
 	family   int
-	host     string
-	port     int
+	servers  []address
 	database string
 	path     string
 }
 
+// An address has the port zero if that is one of a list.
+type address struct {
+	host string
+	port int
+}
+
 func placeOf(info engine.Info, cfg engine.Config) place {
-	host := strings.TrimSuffix(strings.ToLower(cfg.Host), ".")
+	port := cmp.Or(cfg.Port, info.DefaultPort)
+	if slices.ContainsFunc(cfg.Options, func(option engine.Option) bool { return option.Key == "port" }) {
+		port = 0
+	}
+	p := place{family: info.DefaultPort, database: cfg.Database, path: cfg.Path}
+	for host := range strings.SplitSeq(cfg.Host, ",") {
+		p.servers = append(p.servers, addressOf(strings.TrimSpace(host), port))
+	}
+	return p
+}
+
+func addressOf(host string, port int) address {
+	if bare, digits, err := net.SplitHostPort(host); err == nil {
+		host = bare
+		port, _ = strconv.Atoi(digits)
+	}
+	host = strings.TrimSuffix(strings.ToLower(strings.Trim(host, "[]")), ".")
 	addr, _ := netip.ParseAddr(host) // a name gives the zero address, which is neither of these
 	if host == "localhost" || strings.HasPrefix(host, "/") || addr.IsLoopback() || addr.IsUnspecified() {
 		host = ""
 	}
-	return place{info.DefaultPort, host, cmp.Or(cfg.Port, info.DefaultPort), cfg.Database, cfg.Path}
+	return address{host, port}
+}
+
+func (p place) mayBeAt(a address) bool {
+	return slices.ContainsFunc(p.servers, func(b address) bool {
+		return a.host == b.host && (a.port == b.port || a.port == 0 || b.port == 0)
+	})
 }
 
 // overlaps errs towards yes: one server has many names, and one account reaches many of its databases.
@@ -38,7 +68,7 @@ func (p place) overlaps(other place) bool {
 		theirs, theirErr := os.Stat(other.path)
 		return p.path == other.path || myErr == nil && theirErr == nil && os.SameFile(mine, theirs)
 	default:
-		return p.host == other.host && p.port == other.port ||
+		return slices.ContainsFunc(other.servers, p.mayBeAt) ||
 			p.database != "" && strings.EqualFold(p.database, other.database)
 	}
 }

@@ -96,15 +96,18 @@ func TestAnotherRouteKeepsTheConfiguredPolicy(t *testing.T) {
 	s := r.NewSession(settings.Caller{}, false, func() {})
 	defer s.Close()
 	for url, overlaps := range map[string]bool{
-		"net://DB.example.:7000/other":  true,
-		"net://192.0.2.1/SHOP":          true,
-		"net://127.0.0.2:7001/other":    true,
-		"net://[::1]:7001/other":        true,
-		"net://0.0.0.0:7001/other":      true,
-		link:                            true,
-		"net://db.example:7001/other":   false,
-		"net://localhost/other":         false,
-		filepath.Join(dir, "second.db"): false,
+		"net://DB.example.:7000/other":    true,
+		"net://a:1,db.example/other":      true,
+		"net://a,[::1]/other?port=1,7001": true,
+		"net://a,db.example:1/other":      false,
+		"net://192.0.2.1/SHOP":            true,
+		"net://127.0.0.2:7001/other":      true,
+		"net://[::1]:7001/other":          true,
+		"net://0.0.0.0:7001/other":        true,
+		link:                              true,
+		"net://db.example:7001/other":     false,
+		"net://localhost/other":           false,
+		filepath.Join(dir, "second.db"):   false,
 	} {
 		db, err := connect(s, url)
 		if err != nil || (db.Policy.Mode == engine.ReadOnly) != overlaps || len(db.Policy.AllowFunctions) > 0 {

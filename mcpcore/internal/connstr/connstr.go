@@ -35,6 +35,9 @@ func Resolve(text string, base engine.Config, engines []engine.Engine) (engine.E
 		return nil, engine.Config{}, invalid("this build has no database engine")
 	}
 	cfg, err := merge(found.Config, base, isFile(chosen))
+	if err == nil && !chosen.Info().HostLists {
+		err = refuseLists(cfg)
+	}
 	if err != nil {
 		return nil, engine.Config{}, err
 	}

@@ -35,7 +35,10 @@ func testEngines() []engine.Engine {
 	return []engine.Engine{
 		&fake{engine.Info{Name: "mysql", DefaultPort: 3306}},
 		&fake{engine.Info{Name: "mariadb", DefaultPort: 3306}},
-		&fake{engine.Info{Name: "postgresql", Aliases: []string{"postgres"}, DefaultPort: 5432, Keywords: []string{"dbname", "username"}}},
+		&fake{engine.Info{
+			Name: "postgresql", Aliases: []string{"postgres"}, DefaultPort: 5432,
+			Keywords: []string{"dbname", "username"}, HostLists: true,
+		}},
 		&fake{engine.Info{Name: "sqlite", Aliases: []string{"sqlite3"}}},
 		&fake{engine.Info{Name: "mssql", Aliases: []string{"sqlserver"}, DefaultPort: 1433, Keywords: []string{"initial catalog"}}},
 		&thin{fake{engine.Info{Name: "oracle", DefaultPort: 1521}}},
@@ -235,7 +238,7 @@ func TestErrorsNameTheCauseAndNoPassword(t *testing.T) {
 		"jdbc:db2:s3cret":                       "the choices are",
 		"postgres://u:s3cret@h:99999/d":         "port",
 		"postgres://u:s3cret/d":                 "port",
-		"postgres://u:s3cret@a:1,b:2/d":         "one name",
+		"mysql://u:s3cret@a:1,b:2/d":            "one name",
 		"postgres:/u:s3cret@h":                  "known form",
 		"postgres//u:s3cret@h":                  "known form",
 		"scott/s3cret@h":                        "known form",
@@ -270,5 +273,20 @@ func TestOptionsAfterAPath(t *testing.T) {
 	odd := filepath.Join(dir, "why?a=b")
 	if os.WriteFile(odd, nil, 0o600) == nil {
 		expect(t, odd, config{}, config{Type: "sqlite", Path: odd})
+	}
+}
+
+func TestHostLists(t *testing.T) {
+	for text, want := range map[string]config{
+		"postgres://u@a:1,b/d":                {Host: "a:1,b"},
+		"postgres://u@10.0.0.1,[::1]:2/d":     {Host: "10.0.0.1,[::1]:2"},
+		"jdbc:postgresql://a:1,b:2/d?user=u":  {Host: "a:1,b:2"},
+		"host=a,/run port=7 dbname=d user=u":  {Host: "a,/run", Port: 7},
+		"host=a,::1 port=1,2 dbname=d user=u": {Host: "a,::1", Options: options("port", "1,2")},
+		"Host=a:1, b:2;Database=d;Username=u": {Host: "a:1, b:2"},
+		"Host=a,5433;Database=d;Username=u":   {Host: "a", Port: 5433},
+	} {
+		want.Type, want.User, want.Database = "postgresql", "u", "d"
+		expect(t, text, config{}, want)
 	}
 }

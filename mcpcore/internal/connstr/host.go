@@ -4,13 +4,18 @@ import (
 	"cmp"
 	"net/netip"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 )
 
+// listedHost matches a name or an address with an optional port, or a socket's folder. Digits alone are a port.
+const listedHost = `\s*(?:(?:\[[^\]]+\]|\d*[\pL_.-][\pL\pN_.-]*)(?::\d+)?|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*|/[^,]*)`
+
 var (
+	hostList = regexp.MustCompile(`^` + listedHost + `(?:,` + listedHost + `)+$`)
 	// wrapped matches tcp(host:port), unix(/path) and (/path).
 	wrapped = regexp.MustCompile(`^(?:(?:tcp[46]?|unix)\((.*)\)|\((/.*)\))$`)
 	// address matches host\instance,port/database, of which every part is optional, with ":" for ",".
@@ -31,7 +36,7 @@ func splitHost(cfg *engine.Config) error {
 	}
 	_, notIP := netip.ParseAddr(text)
 	switch lower := strings.ToLower(text); {
-	case text == "", notIP == nil, strings.HasPrefix(text, "/"):
+	case text == "", notIP == nil, hostList.MatchString(text), strings.HasPrefix(text, "/"):
 		cfg.Host = text
 		return nil
 	case strings.HasPrefix(text, "~/"), strings.HasPrefix(text, "./"):
@@ -46,11 +51,22 @@ func splitHost(cfg *engine.Config) error {
 	return splitAddress(cfg, text)
 }
 
+// refuseLists refuses several hosts or ports, for an engine that takes one.
+func refuseLists(cfg engine.Config) error {
+	switch {
+	case hostList.MatchString(cfg.Host) && !strings.HasPrefix(cfg.Host, "/"):
+		return badHost()
+	case slices.ContainsFunc(cfg.Options, func(option engine.Option) bool { return roleOf(option.Key) == port }):
+		return badPort()
+	default:
+		return nil
+	}
+}
+
 func splitAddress(cfg *engine.Config, text string) error {
 	match := address.FindStringSubmatch(text)
 	if match == nil {
-		return invalid("the host is not one name, address or socket path").WithHint(
-			`Give one host, as name, name:port, [IPv6]:port, name\instance or /path/to/socket. A whole URL goes in the url setting.`)
+		return badHost()
 	}
 	port, err := parsePort(match[3])
 	if err != nil {
@@ -72,6 +88,11 @@ func parsePort(text string) (int, error) {
 		return 0, badPort()
 	}
 	return int(port), nil
+}
+
+func badHost() error {
+	return invalid("the host is not one name, address or socket path").WithHint(
+		`Give one host, as name, name:port, [IPv6]:port, name\instance or /path/to/socket. A whole URL goes in the url setting.`)
 }
 
 func badPort() error {

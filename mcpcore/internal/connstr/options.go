@@ -100,7 +100,12 @@ func lift(cfg *engine.Config, base engine.Config) error {
 		case socket:
 			socketPath = value
 		case port:
-			cfg.Port, err = parsePort(value)
+			keep = strings.Contains(value, ",") // one for each host
+			if keep {
+				option.Key = "port"
+			} else {
+				cfg.Port, err = parsePort(value)
+			}
 		case instance:
 			cfg.Instance = value
 		case database:

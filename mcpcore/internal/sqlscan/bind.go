@@ -33,6 +33,12 @@ func Bind(stmt *Statement, d *engine.Dialect, paramCount int) (*Statement, error
 	return stmt, nil
 }
 
+// CountMarkers returns how many values the dialect's own markers in stmt take.
+func CountMarkers(stmt *Statement, d *engine.Dialect) int {
+	count, _ := placeMarkers(stmt.Tokens, d, func(int, int) {}) // Bind reports the error
+	return count
+}
+
 // CheckLists refuses an array as the value of IN (?), in a statement that [Bind] has returned. Some clients spread it
 // over the list. Bound, it is one text that equals nothing, so NOT IN would quietly match every row.
 func CheckLists(stmt *Statement, d *engine.Dialect, params []engine.Value) error {

@@ -45,6 +45,9 @@ func runExplain(ctx context.Context, c *call) (any, error) {
 			return nil, engine.Errorf(engine.CodeRefused, "analyze runs the statement, so it takes reads only.").
 				WithHint("Leave analyze out to see the plan alone.")
 		}
+		if analyze && stmt.Unbound > 0 {
+			return nil, invalid("analyze runs the statement, so it needs a value in params for each marker.")
+		}
 		budget := c.budget(explainHead{})
 		// The plan is no result of the user's, so MAX_ROWS does not cut it. A quarter is kept for findings.
 		plan := c.newRows(budget.Left, budget.Left*3/4)

@@ -1,0 +1,4 @@
+SELECT pg_catalog.pg_backend_pid(), pg_catalog.scale('0'::pg_catalog.money::numeric),
+  (EXTRACT(epoch FROM pg_catalog.current_setting('statement_timeout')::interval) * 1000)::int8,
+  (EXTRACT(epoch FROM pg_catalog.current_setting('lock_timeout')::interval) * 1000)::int8,
+  (EXTRACT(epoch FROM pg_catalog.current_setting('idle_in_transaction_session_timeout')::interval) * 1000)::int8
