@@ -1,6 +1,7 @@
 package enginetest
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -68,6 +69,11 @@ func checkProbes(t *testing.T, b *bench) {
 			}
 			s.renew(t)
 			err := s.Read(bounded(t), statement(engine.KindRead, probe.SQL), &got)
+			failure, failed := errors.AsType[*engine.Error](err)
+			if failed && failure.Cause == engine.CauseUnknownTable && probe.Topic == engine.TopicSlowQueries {
+				equal(t, "statistics that are not installed have a remedy", probe.Remedy != "", true)
+				return
+			}
 			succeed(t, probe.SQL, err)
 			equal(t, "number of columns", len(got.columns), 5)
 			for _, row := range got.rows {
