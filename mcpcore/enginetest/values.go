@@ -15,25 +15,29 @@ type valueCase struct {
 	ID, SQL, Why string
 	Engines      []string
 	Expect       json.RawMessage
+	// NoWrite and NoEquality, unless empty, say why the value cannot be written back, or cannot be compared.
+	NoWrite, NoEquality string
 }
 
 func testValues(t *testing.T, h Harness) {
 	b := h.bench(t, h.fixture(t))
 	s := b.session(t)
-	ran := 0
+	var cases []valueCase
 	for _, line := range splitLines(h.readFile(t, "values.jsonl")) {
 		var c valueCase
 		succeed(t, line, json.Unmarshal([]byte(line), &c))
 		if !slices.Contains(c.Engines, h.Engine.Info().Name) {
 			continue
 		}
-		ran++
+		cases = append(cases, c)
 		t.Run(c.ID, func(t *testing.T) { checkValue(t, s, c) })
 	}
-	if ran == 0 {
+	if len(cases) == 0 {
 		t.Error("values.jsonl has no case for this engine")
 	}
+	b.db.Exec(t, b.sql.need(t, "cells"))
 	t.Run("Params", func(t *testing.T) { testParams(t, b) })
+	t.Run("RoundTrip", func(t *testing.T) { testRoundTrip(t, b, cases) })
 }
 
 // checkValue takes every path that a value has: some protocols change when a statement has parameters.
@@ -87,7 +91,6 @@ func number(kind engine.ValueKind, digits string) engine.Value {
 }
 
 func testParams(t *testing.T, b *bench) {
-	b.db.Exec(t, b.sql.need(t, "cells"))
 	const hostile = `'); DROP TABLE canary; -- \' ? $1 :1 @p1 %s "日本語" 👩‍💻`
 	for _, c := range []struct {
 		name, column string

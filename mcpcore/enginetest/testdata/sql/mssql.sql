@@ -18,6 +18,8 @@ GO
 CREATE TRIGGER customers_signup ON customers AFTER INSERT AS INSERT INTO signups (note) VALUES ('a'), ('b')
 -- [cells]
 CREATE TABLE cells (whole bigint, exact decimal(30,10), approx float, words nvarchar(400), bytes varbinary(400), flag bit)
+-- [keep]
+SELECT v INTO {table} FROM ({query}) AS shown
 -- [endless]
 SELECT a.object_id AS anydb_slow FROM sys.all_columns a, sys.all_columns b, sys.all_columns c
 -- [slow-read]
