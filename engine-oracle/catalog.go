@@ -16,6 +16,18 @@ var sqlFiles embed.FS
 
 var queries = sqldb.Queries{FS: sqlFiles}
 
+// supplied replaces SUPPLIED(owner) in a query. ORACLE_MAINTAINED alone does not tell Oracle's own schemas,
+// because whatever is created while "_ORACLE_SCRIPT" is set has that mark too.
+const supplied = `($1 IN ('SYS', 'SYSTEM', 'ANONYMOUS', 'APPQOSSYS', 'AUDSYS', 'CTXSYS', 'DBSFWUSER', 'DBSNMP', 'DGPDB_INT',
+  'DIP', 'DVF', 'DVSYS', 'FLOWS_FILES', 'GGSHAREDCAP', 'GGSYS', 'GSMADMIN_INTERNAL', 'GSMCATUSER', 'GSMROOTUSER', 'GSMUSER',
+  'LBACSYS', 'MDDATA', 'MDSYS', 'OJVMSYS', 'OLAPSYS', 'ORACLE_OCM', 'ORDDATA', 'ORDPLUGINS', 'ORDSYS', 'ORDS_METADATA',
+  'OUTLN', 'REMOTE_SCHEDULER_AGENT', 'SI_INFORMTN_SCHEMA', 'VECSYS', 'WMSYS', 'XDB', 'C##CLOUD$$SERVICE')
+  OR $1 LIKE 'APEX\_%' ESCAPE '\')`
+
+var suppliedMarker = lazyRegexp(`SUPPLIED\(([\w.]+)\)`)
+
+func expand(query string) string { return suppliedMarker().ReplaceAllString(query, supplied) }
+
 // CatalogVersion is empty because LAST_DDL_TIME counts whole seconds, and misses grants to a role.
 func (*conn) CatalogVersion(context.Context) (string, error) { return "", nil }
 
@@ -43,7 +55,8 @@ func (c *conn) reader() *sqldb.CatalogReader {
 
 func inScope(scope engine.Scope) string {
 	// People do make tables as SYSTEM, so the account's own schema counts even if it is Oracle's.
-	condition := "$1 IN (SELECT u.username FROM all_users u WHERE u.oracle_maintained = 'N' OR u.username = USER)"
+	condition := "$1 IN (SELECT u.username FROM all_users u " +
+		"WHERE u.oracle_maintained = 'N' OR u.username = USER OR NOT SUPPLIED(u.username))"
 	if scope.Schema != "" {
 		condition = "$1 = :1"
 	}
@@ -51,4 +64,8 @@ func inScope(scope engine.Scope) string {
 		condition += " AND $2 = :2"
 	}
 	return condition
+}
+
+func (c *conn) Routines(ctx context.Context, names []string) ([]engine.Routine, error) {
+	return queries.Routines(ctx, c.each, ":", names)
 }

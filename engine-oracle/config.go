@@ -9,21 +9,10 @@ import (
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
 
-// options are what is taken from the rest of a connection string.
-type options struct {
-	service, sid, instance string
-	// admin is the folder of tnsnames.ora and sqlnet.ora.
-	admin                  string
-	wallet, walletPassword string
-	certificateDN, matchDN string
-	secure                 bool
-	// driver holds options that go to the driver as they are, under its names for them.
-	driver map[string]string
-}
-
-var proxyUser = lazyRegexp(`^(.+)\[(.+)\]$`)
+var proxyUser = lazyRegexp(`^(.*)\[(.+)\]$`)
 
 func (c *connector) configure() error {
 	cfg := &c.cfg
@@ -41,12 +30,17 @@ func (c *connector) configure() error {
 		cfg.User, c.options.driver["PROXY CLIENT NAME"] = match[1], match[2]
 	}
 	for _, option := range slices.Concat(inline, cfg.Options) {
-		if err := c.take(option); err != nil {
+		if err := c.take(sqldb.Option(option)); err != nil {
 			return err
 		}
 	}
-	if cfg.User == "" {
+	// A wallet or a Kerberos ticket names the user too.
+	hasPassword := cfg.Password != "" || cfg.PasswordFunc != nil
+	if cfg.User == "" && (cfg.Getenv == nil || hasPassword && !c.options.kerberos) {
 		return invalid("Oracle needs a user name.").WithHint("Set DB_USER, or put user/password before the @.")
+	}
+	if c.options.kerberos && cfg.Getenv == nil {
+		return invalid("Kerberos works only for a configured connection.")
 	}
 	if _, err := cfg.TLS.ClientConfig(""); err != nil {
 		return invalid("%v", err)
@@ -65,49 +59,6 @@ func (c *connector) describe() error {
 	default:
 		c.target = endpoints[0].String()
 	}
-	return nil
-}
-
-// take applies an option if it is known to be safe. Each driver has its own spelling of a key.
-func (c *connector) take(option engine.Option) error {
-	o, value := &c.options, strings.TrimSpace(option.Value)
-	key := strings.NewReplacer("oracle.net.", "", " ", "", "_", "").Replace(option.Key)
-	switch key {
-	case "servicename":
-		o.service = value
-	case "sid":
-		o.sid = value
-	case "instancename":
-		o.instance = value
-	case "protocol":
-		o.secure = strings.EqualFold(value, "tcps")
-	case "sslservercertdn":
-		o.certificateDN = value
-	case "sslserverdnmatch":
-		o.matchDN = value
-	case "walletpassword":
-		o.walletPassword = option.Value
-	case "tnsadmin", "configdir":
-		o.admin = c.operatorPath(option.Key, value)
-	case "wallet", "walletlocation", "mywalletdirectory":
-		o.wallet = c.operatorPath(option.Key, walletFolder(value))
-	case "dbaprivilege", "internallogon", "mode":
-		return o.choose("DBA PRIVILEGE", value, "SYSDBA", "SYSOPER", "SYSBACKUP", "SYSDG", "SYSKM", "NORMAL")
-	case "encryption", "encryptionclient":
-		return o.choose("ENCRYPTION", value, "ACCEPTED", "REJECTED", "REQUESTED", "REQUIRED")
-	case "dataintegrity", "cryptochecksumclient":
-		return o.choose("DATA INTEGRITY", value, "ACCEPTED", "REJECTED", "REQUESTED", "REQUIRED")
-	default:
-		c.notices.Add(fmt.Sprintf("Skipped the connection option %q.", option.Key))
-	}
-	return nil
-}
-
-func (o *options) choose(name, value string, choices ...string) error {
-	if value = strings.ToUpper(value); !slices.Contains(choices, value) {
-		return invalid("The option %s must be one of %s.", name, strings.Join(choices, ", "))
-	}
-	o.driver[name] = value
 	return nil
 }
 
@@ -149,4 +100,12 @@ func (c *connector) adminFolder() string {
 		return filepath.Join(home, "network", "admin")
 	}
 	return ""
+}
+
+// MaxMode implements [engine.ModeLimiter].
+func (c *connector) MaxMode() engine.Mode {
+	if c.options.readOnly {
+		return engine.ReadOnly
+	}
+	return engine.Full
 }

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sijms/go-ora/v2/configurations"
 	"golang.org/x/text/encoding/unicode"
@@ -64,11 +66,12 @@ func TestConnectionStrings(t *testing.T) {
 
 func TestSeparateSettings(t *testing.T) {
 	for want, cfg := range map[string]engine.Config{
-		"TCP:db:1521 (SERVICE_NAME=shop)":  {Host: "db", Database: "shop"},
-		"TCP:db:1522 (SID=ORCL)":           {Host: "db", Port: 1522, Options: []engine.Option{{Key: "sid", Value: "ORCL"}}},
-		"TCPS:db:1521 (SERVICE_NAME=shop)": {Host: "db", Database: "shop", TLS: engine.TLS{Mode: engine.TLSRequire}},
-		"TCP:far:1521 (SID=X)":             {Host: "localhost", Database: "(DESCRIPTION=(ADDRESS=(HOST=far))(CONNECT_DATA=(SID=X)))"},
-		"TCP:db:1523 (SERVICE_NAME=shop)":  {Host: "db:1523/shop"},
+		"TCP:db:1521 (SERVICE_NAME=shop)":                {Host: "db", Database: "shop"},
+		"TCP:db:1522 (SID=ORCL)":                         {Host: "db", Port: 1522, Options: []engine.Option{{Key: "sid", Value: "ORCL"}}},
+		"TCPS:db:1521 (SERVICE_NAME=shop)":               {Host: "db", Database: "shop", TLS: engine.TLS{Mode: engine.TLSRequire}},
+		"TCP:far:1521 (SID=X)":                           {Host: "localhost", Database: "(DESCRIPTION=(ADDRESS=(HOST=far))(CONNECT_DATA=(SID=X)))"},
+		"TCP:db:1521 (SERVICE_NAME=shop)(SERVER=pooled)": {Host: "db", Database: "shop:pooled"},
+		"TCP:db:1523 (SERVICE_NAME=shop)":                {Host: "db:1523/shop"},
 	} {
 		cfg.User, cfg.Password = "app", "pw"
 		if got := summary(parsed(t, open(t, cfg))); got != "app pw "+want {
@@ -181,4 +184,55 @@ func TestWalletIsFound(t *testing.T) {
 		_, err := open(t, cfg).Connect(t.Context())
 		scripted.Failure(t, err, engine.CodeConnectionFailed, "reading the Oracle wallet "+want+":")
 	}
+}
+
+func withOption(key, value string) engine.Config {
+	return engine.Config{Host: "db", Database: "shop", User: "app", Password: "pw", Options: []engine.Option{{Key: key, Value: value}}}
+}
+
+func TestOptionThatCannotBeSkippedStopsTheStart(t *testing.T) {
+	for key, value := range map[string]string{
+		"client charset": "ZHS16GBK", "proxy user id": "s3cret", "https_proxy": "s3cret", "auth type": "OS", "token_auth": "OAUTH",
+		"javax.net.ssl.truststore": "s3cret", "timezone": "Europe/Paris", "language": "s3cret'", "connect_timeout": "s3cret",
+	} {
+		_, err := New().Open(withOption(key, value))
+		if failure := scripted.Failure(t, err, engine.CodeInvalidArgument, key); strings.Contains(failure.Message, "s3cret") {
+			t.Errorf("the message repeats the value: %s", failure.Message)
+		}
+	}
+}
+
+func TestOptionsThatAreObeyed(t *testing.T) {
+	for given, want := range map[engine.Option]time.Duration{
+		{Key: "connection timeout", Value: "7"}: 7 * time.Second, {Key: "connect_timeout", Value: "2 min"}: 2 * time.Minute,
+		{Key: "oracle.net.connect_timeout", Value: "1500"}: 1500 * time.Millisecond,
+	} {
+		if got := open(t, withOption(given.Key, given.Value)).options.connectTimeout; got != want {
+			t.Errorf("%v is %s", given, got)
+		}
+	}
+	var limited engine.ModeLimiter = open(t, withOption("oracle.jdbc.readonly", "true"))
+	if limited.MaxMode() != engine.ReadOnly || open(t, withOption("pooling", "true")).MaxMode() != engine.Full {
+		t.Error("the mode is not the string's")
+	}
+	if config := parsed(t, open(t, withOption("territory", "UNITED KINGDOM"))); config.Territory != "UNITED KINGDOM" {
+		t.Errorf("got the territory %s", config.Territory)
+	}
+}
+
+func TestKerberosUsesTheOperatorsTickets(t *testing.T) {
+	cfg := withOption("oracle.net.authentication_services", "(KERBEROS5)")
+	_, err := New().Open(cfg)
+	scripted.Failure(t, err, engine.CodeInvalidArgument, "only for a configured connection")
+
+	folder, getenv := adminFolder(t, map[string]string{
+		"krb5.conf": "[libdefaults]\n", "sqlnet.ora": "SQLNET.KERBEROS5_CONF = krb5.conf\nSQLNET.KERBEROS5_CC_NAME = FILE:tickets",
+	})
+	cfg.Getenv, cfg.Dir = getenv, folder
+	config := parsed(t, open(t, cfg))
+	if config.Password != "" || !slices.Equal(config.AuthService, []string{"KERBEROS5"}) {
+		t.Errorf("got %+v", config)
+	}
+	_, err = config.Kerberos.Authenticate("db", "oracle")
+	scripted.Failure(t, err, engine.CodeConnectionFailed, filepath.Join(folder, "tickets"))
 }

@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"context"
+	"time"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
@@ -17,6 +18,7 @@ type conn struct {
 	*connector
 	link       *sqldb.Link
 	tlsVersion string
+	binder     binder
 	// user is the account, and schema is where unqualified names are looked up.
 	user, schema string
 	// commitsBarred is set while PL/SQL, autonomous or not, may neither commit nor roll back.
@@ -30,19 +32,51 @@ func (c *conn) start(ctx context.Context) error {
 	if _, err := c.link.Exec(ctx, sessionSettings); err != nil {
 		return err
 	}
-	var wanted string
-	err := c.each(ctx, queries.Text("session"), []any{c.cfg.Schema}, func(r sqldb.Record) { c.user, c.schema, wanted = r.Text(0), r.Text(1), r.Text(2) })
-	if err != nil || c.cfg.Schema == "" {
+	if edition := c.options.edition; edition != "" {
+		if _, err := c.link.Exec(ctx, "ALTER SESSION SET EDITION = "+c.dialect.Quote(edition)); err != nil {
+			return err
+		}
+	}
+	var wanted, zone string
+	err := c.each(ctx, queries.Text("session"), []any{c.cfg.Schema}, func(r sqldb.Record) {
+		c.user, c.schema, wanted, zone = r.Text(0), r.Text(1), r.Text(2), r.Text(3)
+	})
+	if err != nil {
 		return err
 	}
-	if c.schema = wanted; wanted == "" {
-		return engine.Errorf(engine.CodeConnectionFailed, "The database has no schema %s.", c.cfg.Schema).WithHint("Check DB_SCHEMA: in Oracle a schema is a user's name.")
+	c.learnFromDriver(zone)
+	if c.cfg.Schema == "" {
+		return nil
 	}
+	if wanted == "" {
+		return engine.Errorf(engine.CodeConnectionFailed, "The database has no schema %s.", c.cfg.Schema).
+			WithHint("Check DB_SCHEMA: in Oracle a schema is a user's name.")
+	}
+	c.schema = wanted
 	_, err = c.link.Exec(ctx, "ALTER SESSION SET CURRENT_SCHEMA = "+c.dialect.Quote(wanted))
 	return err
 }
 
-func (c *conn) Dialect() *engine.Dialect { return c.dialect }
+// learnFromDriver takes the character sets. It tells the driver of a zone that is a region,
+// of which the login gave only today's offset.
+func (c *conn) learnFromDriver(zone string) {
+	opened, ok := c.link.Conn().(*driverConn)
+	if !ok {
+		return
+	}
+	c.binder = binder{database: opened.database, national: opened.national}
+	if region, err := time.LoadLocation(zone); err == nil && zone != "" {
+		opened.zone = region
+	}
+}
+
+// Dialect differs by session only in which parameters need their type.
+func (c *conn) Dialect() *engine.Dialect {
+	if c.binder.database.isUnicode() {
+		return c.dialect
+	}
+	return c.narrowDialect
+}
 
 func (c *conn) Ping(ctx context.Context) error { return c.link.Ping(ctx) }
 
@@ -58,7 +92,7 @@ func (c *conn) Close() error {
 
 // each runs one of the engine's own queries, which may use a placeholder twice or not at all.
 func (c *conn) each(ctx context.Context, query string, values []any, visit func(sqldb.Record)) error {
-	s := newStatement(query)
+	s := newStatement(expand(query))
 	if _, err := s.bind(values); err != nil {
 		return err
 	}

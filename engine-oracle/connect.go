@@ -1,19 +1,16 @@
 package oracle
 
 import (
+	"cmp"
 	"context"
 	"database/sql/driver"
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
-	"path/filepath"
-	"reflect"
 	"strings"
 
 	goora "github.com/sijms/go-ora/v2"
 	"github.com/sijms/go-ora/v2/configurations"
-	"github.com/sijms/go-ora/v2/network"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
@@ -46,18 +43,28 @@ func (c *connector) Connect(ctx context.Context) (engine.Conn, error) {
 }
 
 func (c *connector) connect(ctx context.Context, endpoint endpoint, password string) (*conn, error) {
-	session := &conn{connector: c}
-	config, err := c.driverConfig(endpoint, password, &session.tlsVersion)
-	if err != nil {
-		return nil, asConnectionFailure(err)
+	if limit := c.options.connectTimeout; limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, limit)
+		defer cancel()
 	}
+	session := &conn{connector: c}
+	var err error
 	session.link, err = sqldb.Dial(ctx, &c.cfg, sqldb.Protocol{
-		Dial:      func(ctx context.Context, wire *sqldb.Wire) (driver.Conn, error) { return c.open(ctx, wire, config) },
+		// Reading a wallet is part of this, since the driver panics on a damaged one.
+		Dial: func(ctx context.Context, wire *sqldb.Wire) (driver.Conn, error) {
+			config, err := c.driverConfig(endpoint, password, &session.tlsVersion)
+			if err != nil {
+				return nil, asConnectionFailure(err)
+			}
+			return c.open(ctx, wire, config)
+		},
 		Translate: translate,
 		Converter: converterFor,
 	})
 	if failure, ok := errors.AsType[*engine.Error](err); ok && endpoint.guessed {
-		failure.Hint += " With no host given, the database's name was taken for a service on localhost: for an alias, set TNS_ADMIN to the folder whose tnsnames.ora defines it."
+		failure.Hint += " With no host given, the database's name was taken for a service on localhost: " +
+			"for an alias, set TNS_ADMIN to the folder whose tnsnames.ora defines it."
 	}
 	if err != nil {
 		return nil, err
@@ -91,21 +98,23 @@ func (c *connector) driverConfig(e endpoint, password string, tlsVersion *string
 	for name, value := range c.options.driver {
 		query.Set(name, value)
 	}
-	if e.secure() || password == "" {
+	if e.secure() || password == "" && !c.options.kerberos {
 		if wallet := c.walletFor(e); wallet != "" {
 			query.Set("WALLET", wallet)
 			query.Set("WALLET PASSWORD", c.options.walletPassword)
 		}
 	}
-	// Without either, the driver would log in as the account that this process runs under.
-	if password == "" && !query.Has("WALLET") {
-		return nil, invalid("Oracle needs a password.").WithHint("Set DB_PASSWORD, or configure a wallet that holds it.")
+	// The path and the account only have to satisfy the driver's parser: the descriptor is what it sends.
+	dsn := url.URL{
+		Scheme: "oracle", User: url.UserPassword(cmp.Or(c.cfg.User, "-"), "-"), Host: ":0", Path: "/" + e.service + e.sid,
+		RawQuery: query.Encode(),
 	}
-	// The path only has to satisfy the driver's parser: the descriptor is what it sends.
-	dsn := url.URL{Scheme: "oracle", User: url.UserPassword(c.cfg.User, password), Host: ":0", Path: "/" + e.service + e.sid, RawQuery: query.Encode()}
 	config, err := configurations.ParseConfig(dsn.String())
 	if err != nil {
 		return nil, fmt.Errorf("reading the Oracle wallet %s: %w", query.Get("WALLET"), err)
+	}
+	if err := c.setAccount(config, e, password); err != nil {
+		return nil, err
 	}
 	// This is set for plain TCP too, in case the listener redirects to TCPS.
 	if config.TLSConfig, err = c.tlsConfig(e, config.Wallet); err != nil {
@@ -115,32 +124,23 @@ func (c *connector) driverConfig(e endpoint, password string, tlsVersion *string
 	return config, nil
 }
 
-// walletFor returns the wallet that the target names, or else sqlnet.ora's, or one that lies beside that file.
-func (c *connector) walletFor(e endpoint) string {
-	folder := c.adminFolder()
-	if e.wallet != "" || folder == "" {
-		return e.wallet
+// setAccount never leaves the password empty, with which the driver would log in as the account of this process.
+func (c *connector) setAccount(config *loginConfig, e endpoint, password string) error {
+	config.UserID, config.Password = c.cfg.User, password
+	switch {
+	case c.options.kerberos:
+		config.UserID, config.Password = "", ""
+		config.AuthType, config.AuthService = configurations.Kerberos, []string{"KERBEROS5"}
+		config.Kerberos = c.kerberos()
+	case password != "":
+	case config.Wallet == nil:
+		return invalid("Oracle needs a password.").WithHint("Set DB_PASSWORD, or configure a wallet that holds it.")
+	default:
+		found, err := c.walletAccount(config.Wallet, e)
+		config.UserID, config.Password = found.user, found.password
+		return err
 	}
-	settings, _ := readNetFile(filepath.Join(folder, "sqlnet.ora")) // An unreadable one names no wallet.
-	// A downloaded wallet's sqlnet.ora says "?/network/admin", wherever it was unpacked.
-	for _, candidate := range []string{inFolder(folder, walletFolder(settings["WALLET_LOCATION"])), folder} {
-		for _, file := range []string{"cwallet.sso", "ewallet.p12"} {
-			if _, err := os.Stat(filepath.Join(candidate, file)); err == nil {
-				return candidate
-			}
-		}
-	}
-	return ""
-}
-
-// driverConn can send a break at any time. The driver itself watches a context only until the first rows arrive.
-type driverConn struct {
-	*goora.Connection
-	session *network.Session
-}
-
-func (c driverConn) Interrupt() {
-	_ = c.session.BreakConnection() // If it is not answered, the socket is closed.
+	return nil
 }
 
 func login(ctx context.Context, wire *sqldb.Wire, config *loginConfig) (driver.Conn, error) {
@@ -156,17 +156,7 @@ func login(ctx context.Context, wire *sqldb.Wire, config *loginConfig) (driver.C
 	if _, err := opened.BeginTx(ctx, driver.TxOptions{}); err != nil {
 		return nil, err
 	}
-	session, err := sessionOf(opened)
-	return driverConn{opened, session}, err
-}
-
-// sessionOf reaches the one field that the driver does not export.
-func sessionOf(opened *goora.Connection) (*network.Session, error) {
-	field := reflect.ValueOf(opened).Elem().FieldByName("session")
-	if !field.IsValid() || field.Type() != reflect.TypeFor[*network.Session]() {
-		return nil, errors.New("this version of go-ora has no session to interrupt")
-	}
-	return (*network.Session)(field.UnsafePointer()), nil
+	return newDriverConn(opened)
 }
 
 func loginError(err error) error {

@@ -4,6 +4,7 @@ package oracle
 import (
 	"context"
 	"database/sql/driver"
+	_ "time/tzdata" // The driver looks up the zone of a timestamp by its region, also where the system has no zones.
 
 	"github.com/any-db-mcp/any-db-mcp/engine-oracle/internal/dialect"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -29,6 +30,9 @@ func (oracleDB) Info() engine.Info {
 
 func (oracleDB) Open(cfg engine.Config) (engine.Connector, error) {
 	c := &connector{cfg: cfg, dialect: dialect.New(), open: login}
+	c.dialect.NeedsType = needsType
+	c.narrowDialect = new(*c.dialect)
+	c.narrowDialect.NeedsType = func(param engine.Value) bool { return needsType(param) || !isASCII(param.Bytes) }
 	if err := c.configure(); err != nil {
 		return nil, err
 	}
@@ -38,8 +42,9 @@ func (oracleDB) Open(cfg engine.Config) (engine.Connector, error) {
 type connector struct {
 	cfg     engine.Config
 	options options
-	dialect *engine.Dialect
-	notices sqldb.Notices
+	// narrowDialect is for a database whose character set is not all of Unicode.
+	dialect, narrowDialect *engine.Dialect
+	notices                sqldb.Notices
 	// target is the connect identifier, without any secret.
 	target string
 	open   func(context.Context, *sqldb.Wire, *loginConfig) (driver.Conn, error)

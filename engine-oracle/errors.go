@@ -11,7 +11,11 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
 
-const errDefinitionChanged = 1466
+const (
+	errNoDataFound       = 1403
+	errDefinitionChanged = 1466
+	errDoesNotCompile    = 24344
+)
 
 // errorNumber returns the n of ORA-n, or zero.
 func errorNumber(err error) int {
@@ -64,7 +68,7 @@ func codeOf(cause *network.OracleError) engine.Code {
 		return engine.CodeTimeout
 	case 2050, 2053, 2054: // A distributed transaction is in doubt.
 		return engine.CodeOutcomeUnknown
-	case 600, 603, 1041, 1090, 1092, 2396, 2399, 3106, 3120, 3137, 7445:
+	case 600, 603, 1041, 1090, 1092, 2396, 2399, 3106, 3120, 3137, 3146, 7445:
 		return engine.CodeConnectionFailed
 	}
 	if cause.Bad() {
@@ -78,7 +82,8 @@ func remedy(number int) string {
 	case 31: // This goes to the session that asked for the kill, which stays open.
 		return "The kill was accepted: that session ends once it has rolled back or finished its call."
 	case 34:
-		return "PL/SQL may not commit during a read, or after a transaction's earlier changes. Run it alone with execute, or have the operator add the routine to ALLOW_FUNCTIONS."
+		return "PL/SQL may not commit during a read or a guarded write, or after a transaction's earlier changes. " +
+			"Run it alone with execute, or have the operator add the routine, or the table whose trigger commits, to ALLOW_FUNCTIONS."
 	case 54, 4021:
 		return "Another session holds a lock that the statement needs: diagnose shows which."
 	case 60:
@@ -103,8 +108,8 @@ func remedy(number int) string {
 		return "The listener knows no such SID: if that is a service name, write host:port/service."
 	case 12514:
 		return "The listener knows no such service: check DB_NAME, or write host:port:SID if it is a SID."
-	case 24344:
-		return "The object was created but does not compile: ALL_ERRORS says why."
+	case errDoesNotCompile:
+		return "Mend it and create it again. ALL_ERRORS has the compiler's messages."
 	case 28000, 28001:
 		return "The account is locked or its password has expired: ask the database's administrator."
 	default:
@@ -121,7 +126,8 @@ func (s *statement) explainFailure(err error) error {
 	if s.isQuery() && (errors.Is(err, sqldb.ErrDriverPanic) || strings.Contains(failure.Message, "unable to decode oracle type")) {
 		return &engine.Error{
 			Code: engine.CodeSQL, Message: "The driver cannot read the type of one of the result's columns.", Detail: failure.Err.Error(),
-			Hint: "Select it as text, with JSON_SERIALIZE for JSON or SDO_UTIL.TO_WKTGEOMETRY for geometry, or select an object's attributes.",
+			Hint: "Select it as text, with XMLSERIALIZE(CONTENT x) for XMLTYPE, JSON_SERIALIZE for JSON " +
+				"or SDO_UTIL.TO_WKTGEOMETRY for geometry, or select an object's attributes.",
 		}
 	}
 	// Before release 23, the message for a missing table does not name it.

@@ -29,7 +29,7 @@ func (c *conn) Explain(ctx context.Context, stmt engine.Statement, analyze bool,
 	if analyze {
 		return c.measure(ctx, stmt, sink)
 	}
-	s, err := prepare(stmt)
+	s, err := c.binder.prepare(stmt)
 	if err != nil {
 		return nil, err
 	}

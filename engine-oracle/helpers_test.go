@@ -98,6 +98,11 @@ func everyStatement(t *testing.T) []string {
 		check(c.RowCounts(ctx, scope))
 	}
 	check(c.Server(ctx))
+	check(c.Routines(ctx, []string{"f"}))
+	server.On("CREATE PROCEDURE", serverError(errDoesNotCompile))
+	_, err = c.Exec(ctx, engine.Statement{SQL: "CREATE PROCEDURE p IS BEGIN q; END;", Kind: engine.KindAdmin}, sink)
+	scripted.Failure(t, err, engine.CodeSQL, "ALL_ERRORS")
+	check(c.Exec(ctx, engine.Statement{SQL: "BEGIN p; END;", Kind: engine.KindAdmin, Notify: func(string) {}}, sink))
 	read := engine.Statement{SQL: "((SELECT a FROM t));", Vet: &engine.Vet{Names: []string{"V"}}}
 	must(t, c.Read(ctx, read, sink))
 	for _, probe := range c.Probes() {
@@ -126,7 +131,7 @@ func everyStatement(t *testing.T) []string {
 
 func TestEveryQueryIsOneToTheDriver(t *testing.T) {
 	for _, text := range everyStatement(t) {
-		if s := newStatement(text); s.isQuery() != driverSeesQuery(text) || strings.Contains(text, "IN_SCOPE") || strings.Contains(text, "NAME_LIST") {
+		if s := newStatement(text); s.isQuery() != driverSeesQuery(text) || strings.Contains(text, "IN_SCOPE") || strings.Contains(text, "NAME_LIST") || strings.Contains(text, "SUPPLIED") {
 			t.Errorf("the driver would misread:\n%s", text)
 		}
 	}
@@ -161,4 +166,13 @@ func TestEveryStatementParses(t *testing.T) {
 		}
 	}
 	t.Logf("parsed %d statements", len(texts)-1)
+}
+
+// What is created while "_ORACLE_SCRIPT" is set counts as maintained by Oracle, and must be listed and vetted all the same.
+func TestNoQueryTrustsTheMaintainedMarkAlone(t *testing.T) {
+	for _, text := range everyStatement(t) {
+		if strings.Count(text, "oracle_maintained") > strings.Count(text, "'GSMADMIN_INTERNAL'") {
+			t.Errorf("this passes over such objects:\n%s", text)
+		}
+	}
 }

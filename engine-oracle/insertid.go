@@ -23,11 +23,8 @@ func (c *conn) watchKey(ctx context.Context, s statement) (keyWatch, error) {
 	if !s.words.At(0).Is("INSERT") || !s.words.At(1).Is("INTO") || !s.words.At(2).IsName() {
 		return watch, nil
 	}
-	schema, table := c.schema, fold(s.words[2])
-	if s.words.At(3).Is(".") {
-		schema, table = table, fold(s.words.At(4))
-	}
-	err := c.each(ctx, queries.Text("key_default"), []any{schema, table}, func(r sqldb.Record) {
+	table := s.nameFrom(2, c.schema)
+	err := c.each(ctx, queries.Text("key_default"), []any{table.Schema, table.Name}, func(r sqldb.Record) {
 		if match := sequenceDefault().FindStringSubmatch(r.Text(0)); match != nil && watch.sequence == "" {
 			watch.sequence = match[1]
 		}

@@ -1,24 +1,21 @@
 package oracle
 
 import (
-	"fmt"
-	"slices"
 	"strconv"
 	"strings"
-
-	goora "github.com/sijms/go-ora/v2"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
 
-func prepare(stmt engine.Statement) (statement, error) {
-	values, err := sqldb.Args(stmt.Params, func(digits string) any { return sqldb.ParseDecimal(digits).Trimmed() })
-	if err != nil {
-		return statement{}, err
-	}
-	for i, value := range values {
-		if values[i], err = driverValue(value); err != nil {
+// A binder makes statements ready for a database with these character sets.
+type binder struct{ database, national charset }
+
+func (b binder) prepare(stmt engine.Statement) (statement, error) {
+	values := make([]any, len(stmt.Params))
+	for i, param := range sqldb.Params(stmt) {
+		var err error
+		if values[i], err = b.value(param, stmt.Kind); err != nil {
 			return statement{}, invalid("Parameter %d %v.", i+1, err)
 		}
 	}
@@ -32,29 +29,6 @@ func prepare(stmt engine.Statement) (statement, error) {
 		err = invalid("The statement has %d placeholders but %d parameters.", used, len(values)).WithHint(placeholderHint)
 	}
 	return s, err
-}
-
-func driverValue(value any) (any, error) {
-	const maxDigits, maxPower = 38, 125
-	switch value := value.(type) {
-	case bool: // SQL has had a BOOLEAN only since release 23, and that takes numbers too.
-		if value {
-			return int64(1), nil
-		}
-		return int64(0), nil
-	case sqldb.Decimal:
-		if power := len(value.Digits) + value.Exponent; len(value.Digits) > maxDigits || max(power, -power) > maxPower {
-			return nil, fmt.Errorf("does not fit a NUMBER, which holds %d digits and powers of ten up to %d", maxDigits, maxPower)
-		}
-		// The driver encodes only this form correctly: it would keep the leading zeros of 0.05.
-		text := value.Digits + "e" + strconv.Itoa(value.Exponent)
-		if value.Negative {
-			text = "-" + text
-		}
-		return goora.NewNumberFromString(text)
-	default:
-		return value, nil
-	}
 }
 
 // placeholder returns the name of the bind variable whose colon is word i, or "".
@@ -90,22 +64,22 @@ func (s *statement) bind(values []any) (used int, err error) {
 	if len(values) == 0 {
 		return 0, nil // A trigger's :new is no placeholder.
 	}
-	var names []string
+	positions := map[string]int{}
 	for i := range s.words {
 		name := s.placeholder(i)
 		if name == "" {
 			continue
 		}
-		index := slices.Index(names, name)
-		if index >= 0 && s.isBlock() {
+		index, seen := positions[name]
+		if seen && s.isBlock() {
 			continue
-		}
-		if index < 0 {
-			index, names = len(names), append(names, name)
 		}
 		if number, err := strconv.Atoi(name); err == nil {
 			index = number - 1
+		} else if !seen {
+			index = used
 		}
+		positions[name] = index
 		if index < 0 || index >= len(values) {
 			return 0, invalid("The placeholder :%s has no parameter.", name).WithHint(placeholderHint)
 		}

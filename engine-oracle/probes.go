@@ -8,7 +8,7 @@ func (*conn) Probes() []engine.Probe {
 		dictionary = "Grant SELECT_CATALOG_ROLE to the user."
 		objects    = "Grant SELECT on the tables and sequences."
 	)
-	return []engine.Probe{
+	probes := []engine.Probe{
 		queries.Probe(engine.TopicActivity, "running, blocked and idle transactions", "probe_activity", dictionary),
 		queries.Probe(engine.TopicSlowQueries, "costliest statements", "probe_slow", dictionary),
 		queries.Probe(engine.TopicIndexes, "unused indexes", "probe_unused", dictionary),
@@ -17,4 +17,8 @@ func (*conn) Probes() []engine.Probe {
 		queries.Probe(engine.TopicHealth, "stale statistics", "probe_statistics", objects),
 		queries.Probe(engine.TopicHealth, "sequences near their end", "probe_sequences", objects),
 	}
+	for i := range probes {
+		probes[i].SQL = expand(probes[i].SQL)
+	}
+	return probes
 }

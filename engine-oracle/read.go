@@ -27,13 +27,14 @@ func (c *conn) Read(ctx context.Context, stmt engine.Statement, sink engine.Sink
 	if err != nil {
 		return err
 	}
+	notePaidViews(query, stmt.Notify)
 	return c.read(ctx, query, sink)
 }
 
 // prepareRead readies the session for a read. A read-only transaction lets DDL, ALTER SYSTEM and LOCK TABLE through,
 // so anything but a query is refused here.
 func (c *conn) prepareRead(ctx context.Context, stmt engine.Statement) (statement, error) {
-	query, err := prepare(stmt)
+	query, err := c.binder.prepare(stmt)
 	if err != nil {
 		return query, err
 	}
@@ -74,7 +75,7 @@ func (c *conn) read(ctx context.Context, query statement, sink engine.Sink) erro
 }
 
 func (c *conn) query(ctx context.Context, query statement, route sqldb.Route) error {
-	return query.explainFailure(c.link.Query(ctx, query.text, query.args, route))
+	return sqldb.Started(query.explainFailure(c.link.Query(ctx, query.text, query.args, route)))
 }
 
 // rollback cannot fail: when the request does, the link is cut, and the server rolls back for that.

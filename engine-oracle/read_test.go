@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	goora "github.com/sijms/go-ora/v2"
-
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb/scripted"
 )
@@ -66,11 +64,6 @@ func TestCancellationReachesALaterFetch(t *testing.T) {
 	server.Expect(t, bar, readOnly, "FROM t", "ROLLBACK")
 }
 
-func TestDriverStillHasASessionToInterrupt(t *testing.T) {
-	_, err := sessionOf(&goora.Connection{})
-	must(t, err)
-}
-
 func TestColumnThatTheDriverCannotRead(t *testing.T) {
 	for _, step := range []scripted.Step{
 		scripted.Fail(errors.New("unable to decode oracle type TNSType(119) to its primitive value")),
@@ -102,7 +95,7 @@ func TestVet(t *testing.T) {
 	} {
 		session, server := scriptedConn(t)
 		server.On(lookup, scripted.Row("PUBLIC", "T", "synonym"), scripted.Row("APP", "V", "view"), scripted.Row("APP", "F", "function"))
-		server.On("FROM all_synonyms", scripted.Row(`"APP"."V"`, "1", "1"))
+		server.On("FROM all_synonyms WHERE", scripted.Row(`"APP"."V"`, "1", "1"))
 		server.On("FROM all_views", scripted.Row("select f(n) from u", "1", "1"))
 		server.On("FROM all_source", scripted.Row(code, "1", "1"))
 		stmt := selectAll()

@@ -54,6 +54,9 @@ var errNoAlias = errors.New("no such alias")
 
 func (c *connector) locate() ([]endpoint, error) {
 	cfg := &c.cfg
+	if match := serverSuffix().FindStringSubmatch(cfg.Database); match != nil {
+		return []endpoint{{addresses: c.ownAddress(), service: match[1], server: match[2], instance: match[3]}}, nil
+	}
 	if isIdentifier(cfg.Database) {
 		return parseIdentifier(cfg.Database)
 	}
@@ -64,11 +67,14 @@ func (c *connector) locate() ([]endpoint, error) {
 			return endpoints, err
 		}
 	}
-	return []endpoint{{
-		addresses: []address{{host: cmp.Or(cfg.Host, "localhost"), port: cmp.Or(cfg.Port, defaultPort)}},
-		service:   cfg.Database,
-		guessed:   alias != "" && cfg.Database != "",
-	}}, nil
+	return []endpoint{{addresses: c.ownAddress(), service: cfg.Database, guessed: alias != "" && cfg.Database != ""}}, nil
+}
+
+// serverSuffix matches the path of a URL that asks for a kind of server process, as shop:pooled does.
+var serverSuffix = lazyRegexp(`(?i)^([^:/()]+):(pooled|dedicated|shared)(?:/([^/]+))?$`)
+
+func (c *connector) ownAddress() []address {
+	return []address{{host: cmp.Or(c.cfg.Host, "localhost"), port: cmp.Or(c.cfg.Port, defaultPort)}}
 }
 
 func (c *connector) lookUp(alias string) ([]endpoint, error) {

@@ -3,6 +3,7 @@ package oracle
 import (
 	"strings"
 
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
 
@@ -79,4 +80,12 @@ func fold(word sqldb.Word) string {
 		return word.Text
 	}
 	return strings.ToUpper(word.Text)
+}
+
+// nameFrom reads the name that starts at word i. One without a schema is in home.
+func (s *statement) nameFrom(i int, home string) engine.Name {
+	if s.words.At(i + 1).Is(".") {
+		return engine.Name{Schema: fold(s.words.At(i)), Name: fold(s.words.At(i + 2))}
+	}
+	return engine.Name{Schema: home, Name: fold(s.words.At(i))}
 }

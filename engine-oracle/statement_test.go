@@ -54,7 +54,7 @@ func TestPlaceholdersBindByNumber(t *testing.T) {
 		"DECLARE n int := 1; BEGIN p(:2, :2); q(:1); END;":   {"b", "a"},
 		"INSERT INTO t VALUES (:1, :2) LOG ERRORS INTO errs": {"a", "b"},
 	} {
-		s, err := prepare(engine.Statement{SQL: text, Params: params})
+		s, err := binder{}.prepare(engine.Statement{SQL: text, Params: params})
 		if err != nil || !reflect.DeepEqual(s.args, want) {
 			t.Errorf("%s: got %v and %v, want %v", text, s.args, err, want)
 		}
@@ -64,19 +64,20 @@ func TestPlaceholdersBindByNumber(t *testing.T) {
 		"SELECT :1, :3 FROM dual":                        ":3 has no parameter",
 		"INSERT INTO t VALUES (:1) RETURNING id INTO :2": "insertId",
 	} {
-		_, err := prepare(engine.Statement{SQL: text, Params: params})
+		_, err := binder{}.prepare(engine.Statement{SQL: text, Params: params})
 		scripted.Failure(t, err, engine.CodeInvalidArgument, want)
 	}
 }
 
 func TestNumbersAreBoundInOraclesOwnForm(t *testing.T) {
 	bind := func(digits string) (statement, error) {
-		return prepare(engine.Statement{SQL: "SELECT :1 FROM dual", Params: []engine.Value{{Kind: engine.Float, Bytes: []byte(digits)}}})
+		return binder{}.prepare(engine.Statement{SQL: "SELECT :1 FROM dual", Params: []engine.Value{{Kind: engine.Float, Bytes: []byte(digits)}}})
 	}
 	// The server compares the bytes, which must have no leading zero digit.
 	for digits, want := range map[string][]byte{
 		"0.05": {0xc0, 6}, "0.5": {0xc0, 51}, "0.0005": {0xbf, 6}, "1.50E2": {0xc2, 2, 51}, "-0.05": {0x3f, 96, 102}, "0.0": {0x80},
-		"10000000000000000001": {0xca, 11, 1, 1, 1, 1, 1, 1, 1, 1, 2},
+		"-111111111111111111111": {0x34, 100, 90, 90, 90, 90, 90, 90, 90, 90, 90, 90, 102},
+		"10000000000000000001":   {0xca, 11, 1, 1, 1, 1, 1, 1, 1, 1, 2},
 	} {
 		s, err := bind(digits)
 		must(t, err)

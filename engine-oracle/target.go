@@ -10,7 +10,7 @@ import (
 var (
 	jdbcPrefix = lazyRegexp(`(?i)^jdbc:oracle:(thin|oci8?):`)
 	// SQL*Plus's user/password@identifier, where the identifier could not be the rest of a file's path.
-	sqlPlusForm = lazyRegexp(`(?is)^[\w$#\[\]]+/.*@(\s*\(.*|(tcps?:)?//.+|[\w.,\[\]:-]+[:/][\w$#.:/-]+(\?.*)?|[\w-]+(\.world)?)(\s+as\s+sys\w+)?$`)
+	sqlPlusForm = lazyRegexp(`(?is)^(?:[\w$#\[\]]+/.*|/)@(\s*\(.*|(tcps?:)?//.+|[\w.,\[\]:-]+[:/][\w$#.:/-]+(\?.*)?|[\w-]+(\.world|(\.[\w-]+){2,})?(\?\w+=.*)?)(\s+as\s+sys\w+)?$`)
 	// A path such as data/backup@2024/shop.db has the same shape.
 	databaseFile    = lazyRegexp(`(?i)\.(db3?|sqlite3?)$`)
 	descriptorStart = lazyRegexp(`(?i)(^|@)\s*\(\s*(DESCRIPTION|ADDRESS)`)

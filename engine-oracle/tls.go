@@ -28,6 +28,7 @@ func (c *connector) tlsConfig(e endpoint, wallet *configurations.Wallet) (*tls.C
 	if err != nil {
 		return nil, err
 	}
+	config.MinVersion = max(config.MinVersion, c.options.leastTLS)
 	if wallet != nil {
 		if err := addWallet(config, wallet); err != nil {
 			return nil, fmt.Errorf("reading the Oracle wallet's certificates: %w", err)

@@ -3,7 +3,9 @@ package oracle
 import (
 	"bytes"
 	"database/sql/driver"
+	"encoding/json"
 	"fmt"
+	"unicode/utf8"
 
 	goora "github.com/sijms/go-ora/v2"
 
@@ -19,6 +21,8 @@ func converterFor(column sqldb.ColumnType) sqldb.Converter {
 		return sqldb.Instant
 	case goora.VECTOR.String():
 		return vector
+	case jsonType:
+		return jsonDocument
 	default:
 		return byGoType
 	}
@@ -60,6 +64,14 @@ func byGoType(scratch []byte, cell driver.Value) engine.Value {
 	default:
 		return sqldb.Plain(scratch, cell)
 	}
+}
+
+// jsonDocument converts the text that the server sends for a JSON column. Oracle's binary JSON stays binary.
+func jsonDocument(scratch []byte, cell driver.Value) engine.Value {
+	if text, ok := cell.([]byte); ok && json.Valid(text) && utf8.Valid(text) {
+		return engine.Value{Kind: engine.JSON, Bytes: text}
+	}
+	return byGoType(scratch, cell)
 }
 
 func vector(scratch []byte, cell driver.Value) engine.Value {

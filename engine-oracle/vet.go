@@ -27,8 +27,8 @@ func (c *conn) vet(ctx context.Context, stmt engine.Statement) (bool, error) {
 }
 
 var (
-	supplied = lazyRegexp(`^((DBMS|UTL|OWA|APEX|CTX)_\w+|(HTTP|DB|XDB)URITYPE|URIFACTORY)\.`)
-	harmless = lazyRegexp(`^(DBMS_(ASSERT|CRYPTO|DB_VERSION|OUTPUT|RANDOM|STANDARD|TYPES)\.|UTL_(CALL_STACK|COMPRESS|ENCODE|I18N|MATCH|RAW|URL)\.|` +
+	suppliedCall = lazyRegexp(`^((DBMS|UTL|OWA|APEX|CTX)_\w+|(HTTP|DB|XDB)URITYPE|URIFACTORY)\.`)
+	harmless     = lazyRegexp(`^(DBMS_(ASSERT|CRYPTO|DB_VERSION|OUTPUT|RANDOM|STANDARD|TYPES)\.|UTL_(CALL_STACK|COMPRESS|ENCODE|I18N|MATCH|RAW|URL)\.|` +
 		`DBMS_UTILITY\.(FORMAT_|GET_TIME|GET_HASH_VALUE)|DBMS_LOB\.(APPEND|CALL|COMPARE|CONVERTTO|COPY|CREATETEMP|DEFAULT_|FREETEMP|GETLENGTH|INSTR|LOBMAXSIZE|READ|SESSION|SUBSTR|TRIM|WRITE))`)
 )
 
@@ -49,7 +49,7 @@ func danger(code sqldb.Words, i int) string {
 		return ""
 	}
 	// A synonym's target ends its code, and a type's constructor is followed by a parenthesis.
-	if call := fold(word) + "." + fold(code.At(i+2)); (next.Text == "" || next.Is(".", "(")) && supplied().MatchString(call) && !harmless().MatchString(call) {
+	if call := fold(word) + "." + fold(code.At(i+2)); (next.Text == "" || next.Is(".", "(")) && suppliedCall().MatchString(call) && !harmless().MatchString(call) {
 		return "calls " + fold(word)
 	}
 	return ""

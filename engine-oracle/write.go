@@ -34,17 +34,21 @@ func (c *conn) Begin(ctx context.Context) (engine.Tx, error) {
 
 func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) (engine.Result, error) {
 	c := t.conn
-	s, err := prepare(stmt)
+	s, err := c.binder.prepare(stmt)
 	if err != nil {
 		return engine.Result{}, err
 	}
-	if _, err := c.vet(ctx, stmt); err != nil {
+	vouched, err := c.vet(ctx, stmt)
+	if err != nil {
 		return engine.Result{}, err
 	}
+	// Vetting sees neither triggers nor the functions behind another's view, whose commits no rollback undoes.
+	guarded := stmt.Vet != nil && !vouched && !c.vouchesForTable(s, stmt.Vet)
 	// Were PL/SQL to end a transaction with earlier changes in it, nobody could tell whether it kept them.
-	if err := c.barCommits(ctx, t.pending && s.runsCode()); err != nil {
+	if err := c.barCommits(ctx, guarded || t.pending && s.runsCode()); err != nil {
 		return engine.Result{}, err
 	}
+	notePaidViews(s, stmt.Notify)
 	switch {
 	case s.isQuery() || s.words.At(0).Is("WITH"):
 		if stmt.Kind != engine.KindRead {
@@ -52,11 +56,20 @@ func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) 
 		}
 		return engine.Result{}, c.query(ctx, s, sqldb.To(sink))
 	case stmt.Kind == engine.KindAdmin:
-		return t.admin(ctx, s, stmt.LockTimeout)
+		return t.admin(ctx, s, stmt, sink)
 	default:
 		t.pending = true
 		return c.write(ctx, s)
 	}
+}
+
+// vouchesForTable reports whether the operator vouches for the table that s changes, and so for its triggers.
+func (c *conn) vouchesForTable(s statement, vet *engine.Vet) bool {
+	at := 1
+	if s.words.At(at).Is("INTO", "FROM") {
+		at++
+	}
+	return s.words.At(0).Is("INSERT", "UPDATE", "DELETE", "MERGE") && vet.Allows(s.nameFrom(at, c.schema))
 }
 
 func (c *conn) write(ctx context.Context, s statement) (engine.Result, error) {
@@ -75,9 +88,9 @@ func (c *conn) write(ctx context.Context, s statement) (engine.Result, error) {
 	return result, err
 }
 
-func (t *tx) admin(ctx context.Context, s statement, lockTimeout time.Duration) (engine.Result, error) {
+func (t *tx) admin(ctx context.Context, s statement, stmt engine.Statement, sink engine.Sink) (engine.Result, error) {
 	c := t.conn
-	if err := c.waitForLocks(ctx, lockTimeout); err != nil {
+	if err := c.waitForLocks(ctx, stmt.LockTimeout); err != nil {
 		return engine.Result{}, err
 	}
 	if _, err := c.link.Exec(ctx, startTransaction); err != nil {
@@ -90,8 +103,14 @@ func (t *tx) admin(ctx context.Context, s statement, lockTimeout time.Duration) 
 	if s.runsCode() || s.words.At(1).Is("SESSION") {
 		c.link.Retire() // It may leave settings and package state behind, and Oracle has no way to reset them.
 	}
-	count, failure := c.link.Exec(ctx, s.text, s.args...)
-	failure = s.explainFailure(failure)
+	var count int64
+	var failure error
+	if s.runsCode() {
+		failure = c.runCode(ctx, s, stmt, sink)
+	} else {
+		count, failure = c.link.Exec(ctx, s.text, s.args...)
+		failure = c.explainCompilation(ctx, s, s.explainFailure(failure), stmt.Notify)
+	}
 	var after string
 	err = c.link.Tidy(ctx, func(ctx context.Context) (err error) {
 		after, err = c.transaction(ctx)
@@ -101,7 +120,7 @@ func (t *tx) admin(ctx context.Context, s statement, lockTimeout time.Duration) 
 	switch {
 	case err != nil && (failure != nil || s.runsCode()):
 		return engine.Result{}, sqldb.Unsettled(failure, err)
-	case failure == nil && !s.runsCode(): // The count of a block is always one.
+	case failure == nil:
 		result.AffectedRows = count
 	}
 	t.pending = after != ""

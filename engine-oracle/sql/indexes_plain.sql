@@ -11,7 +11,8 @@ SELECT i.table_owner, i.table_name,
     || CASE WHEN i.indexing = 'PARTIAL' THEN ' INDEXING PARTIAL' END
     || CASE WHEN i.visibility = 'INVISIBLE' THEN ' INVISIBLE' END
     || CASE WHEN i.status = 'UNUSABLE' THEN ' UNUSABLE' END
-  ) END
+  ) END,
+  CASE WHEN i.status = 'UNUSABLE' OR i.funcidx_status = 'DISABLED' OR i.domidx_opstatus = 'FAILED' THEN 1 ELSE 0 END
 FROM all_indexes i
 JOIN all_ind_columns c ON c.index_owner = i.owner AND c.index_name = i.index_name
 LEFT JOIN all_constraints n

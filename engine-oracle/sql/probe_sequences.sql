@@ -13,7 +13,7 @@ FROM (
   LEFT JOIN all_tab_identity_cols i ON i.owner = q.sequence_owner AND i.sequence_name = q.sequence_name
   LEFT JOIN all_tab_cols c ON c.owner = i.owner AND c.table_name = i.table_name AND c.column_name = i.column_name
   WHERE q.cycle_flag = 'N' AND q.session_flag = 'N'
-    AND q.sequence_owner IN (SELECT u.username FROM all_users u WHERE u.oracle_maintained = 'N')
+    AND q.sequence_owner IN (SELECT u.username FROM all_users u WHERE u.oracle_maintained = 'N' OR NOT SUPPLIED(u.username))
 ) f
 WHERE f.used >= 0.75
 ORDER BY f.used DESC

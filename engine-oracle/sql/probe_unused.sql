@@ -4,7 +4,7 @@ SELECT 'info' AS severity,
   i.table_name, NULL AS statement_text
 FROM all_indexes i
 WHERE i.uniqueness = 'NONUNIQUE' AND i.generated = 'N' AND i.num_rows >= 1000
-  AND i.owner IN (SELECT u.username FROM all_users u WHERE u.oracle_maintained = 'N')
+  AND i.owner IN (SELECT u.username FROM all_users u WHERE u.oracle_maintained = 'N' OR NOT SUPPLIED(u.username))
   AND NOT EXISTS (SELECT 1 FROM dba_index_usage x WHERE x.owner = i.owner AND x.name = i.index_name AND x.total_access_count > 0)
 ORDER BY i.leaf_blocks DESC NULLS LAST
 FETCH FIRST 10 ROWS ONLY

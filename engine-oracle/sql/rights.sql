@@ -12,4 +12,4 @@ UNION ALL
 SELECT DISTINCT g.privilege, 1
 FROM all_tab_privs g
 WHERE g.privilege IN ('INSERT', 'UPDATE', 'DELETE') AND g.table_schema <> USER
-  AND g.table_schema IN (SELECT u.username FROM all_users u WHERE u.oracle_maintained = 'N')
+  AND g.table_schema IN (SELECT u.username FROM all_users u WHERE u.oracle_maintained = 'N' OR NOT SUPPLIED(u.username))

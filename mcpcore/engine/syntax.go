@@ -58,6 +58,8 @@ type Lexis struct {
 	NamedMarkers string
 	// MarkersInOrder binds one value to each marker in turn, whatever its number or name.
 	MarkersInOrder bool
+	// KeyColons says that a colon may also part a key from its value, or lead a field. MarkersInOrder implies it.
+	KeyColons bool
 	// Separator is what the engine's own client takes, alone on a line, for the end of a batch.
 	Separator string
 	// Strict is for a server whose lexer is not published. It refuses what that lexer might read in

@@ -9,7 +9,7 @@ func New() *engine.Dialect {
 		OpenQuote: `"`, CloseQuote: `"`, Fold: engine.FoldUpper, Placeholder: ":", Limit: engine.LimitFetch, DDLCommits: true,
 		Lexis: engine.Lexis{
 			StringPrefixes: engine.NewWords("N U"), DelimitedStrings: true, NamePart: "$#", NumberSuffixes: engine.NewWords("D F"),
-			NamedMarkers: ":", MarkersInOrder: true, Separator: "/", Strict: true,
+			NamedMarkers: ":", KeyColons: true, Separator: "/", Strict: true,
 		},
 		Privacy:   privacy(),
 		Temporary: engine.NewRules(engine.Rule{Match: "CREATE PRIVATE TEMPORARY"}),

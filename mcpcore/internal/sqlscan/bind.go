@@ -75,11 +75,15 @@ func placeMarkers(tokens []Token, d *engine.Dialect, visit func(token, position 
 			visit(i, max(number-1, 0))
 			continue
 		case t.Text != "?" && !d.Lexis.MarkersInOrder:
-			if position, seen := named[t.Text]; seen {
+			name := t.Text
+			if d.Fold == engine.FoldUpper {
+				name = strings.ToUpper(name)
+			}
+			if position, seen := named[name]; seen {
 				visit(i, position)
 				continue
 			}
-			named[t.Text] = count
+			named[name] = count
 		}
 		visit(i, count)
 		if count++; numbered && number != count {

@@ -145,7 +145,7 @@ func (l *lexer) namedMarker() bool {
 	if end == l.pos+1 {
 		return false
 	}
-	if l.MarkersInOrder {
+	if l.MarkersInOrder || l.KeyColons {
 		// A colon also parts a key from its value, and leads the fields of a trigger's rows.
 		afterKey := l.touchesWord() && !contains(l.dialect.Grammar.Reserved, l.last().Text) ||
 			l.last().Kind == String || l.last().Kind == Quoted

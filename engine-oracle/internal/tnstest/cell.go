@@ -1,0 +1,112 @@
+package tnstest
+
+import (
+	"math"
+	"time"
+)
+
+// Oracle's numbers for types.
+const (
+	TypeText        = 1
+	TypeNumber      = 2
+	TypeRaw         = 23
+	TypeTimestampTZ = 181
+
+	typeDate         = 12
+	typeBinaryDouble = 101
+	typeObject       = 109
+	typeCLOB         = 112
+	typeBLOB         = 113
+	typeTimestamp    = 180
+	typeIntervalDS   = 183
+	typeTimestampLTZ = 231
+
+	nationalForm = 2
+)
+
+// A Cell is a value and its type, as they travel.
+type Cell struct {
+	kind         byte
+	scale, flags int
+	national     bool
+	typeName     string
+	value        []byte
+	// isLOB makes the value travel apart, behind a locator.
+	isLOB bool
+}
+
+// Null returns a null of the cell's type.
+func (c Cell) Null() Cell {
+	c.value, c.isLOB = nil, false
+	return c
+}
+
+// National returns the cell as one in the national character set.
+func (c Cell) National() Cell {
+	c.national = true
+	return c
+}
+
+// Text is a VARCHAR2 of these bytes.
+func Text(encoded string) Cell { return Cell{kind: TypeText, value: []byte(encoded)} }
+
+// Raw is a RAW.
+func Raw(raw ...byte) Cell { return Cell{kind: TypeRaw, value: raw} }
+
+// Number is a NUMBER with a declared scale, in the bytes that DUMP shows.
+func Number(scale int, dump ...byte) Cell { return Cell{kind: TypeNumber, scale: scale, value: dump} }
+
+// BinaryDouble is a BINARY_DOUBLE that is not negative.
+func BinaryDouble(n float64) Cell {
+	return Cell{kind: typeBinaryDouble, value: be.AppendUint64(nil, math.Float64bits(n)|1<<63)}
+}
+
+// CLOB is a CLOB of these bytes.
+func CLOB(encoded string) Cell { return Cell{kind: typeCLOB, value: []byte(encoded), isLOB: true} }
+
+// BLOB is a BLOB.
+func BLOB(raw string) Cell { return Cell{kind: typeBLOB, value: []byte(raw), isLOB: true} }
+
+// JSON is a JSON value as a client gets it that does not know the type: as text in a marked BLOB.
+func JSON(text string) Cell {
+	return Cell{kind: typeBLOB, flags: 0x400, value: []byte(text), isLOB: true}
+}
+
+// XML is an XMLTYPE, of which only the description is right.
+func XML() Cell { return Cell{kind: typeObject, typeName: "XMLTYPE"} }
+
+func dateBytes(t time.Time) []byte {
+	return []byte{
+		byte(t.Year()/100 + 100), byte(t.Year()%100 + 100), byte(t.Month()), byte(t.Day()),
+		byte(t.Hour() + 1), byte(t.Minute() + 1), byte(t.Second() + 1),
+	}
+}
+
+func timestampBytes(t time.Time) []byte { return be.AppendUint32(dateBytes(t), uint32(t.Nanosecond())) }
+
+// Date is a DATE with the clock reading of t.
+func Date(t time.Time) Cell { return Cell{kind: typeDate, value: dateBytes(t)} }
+
+// Timestamp is a TIMESTAMP with the clock reading of t.
+func Timestamp(t time.Time) Cell { return Cell{kind: typeTimestamp, value: timestampBytes(t)} }
+
+// LocalTimestamp is a TIMESTAMP WITH LOCAL TIME ZONE for which the database's own clock reads as t does.
+func LocalTimestamp(t time.Time) Cell { return Cell{kind: typeTimestampLTZ, value: timestampBytes(t)} }
+
+// OffsetTimestamp is a TIMESTAMP WITH TIME ZONE at the offset of t.
+func OffsetTimestamp(t time.Time) Cell {
+	_, offset := t.Zone()
+	return Cell{kind: TypeTimestampTZ, value: append(timestampBytes(t.UTC()), byte(offset/3600+20), byte(offset/60%60+60))}
+}
+
+// NewYorkTimestamp is a TIMESTAMP WITH TIME ZONE in that region, where the clock reads as t does.
+func NewYorkTimestamp(t time.Time) Cell {
+	const region, byRegion, inLocalTime = 100, 0x80, 1
+	return Cell{kind: TypeTimestampTZ, value: append(timestampBytes(t), byRegion|region>>6, region&63<<2|inLocalTime)}
+}
+
+// Interval is an INTERVAL DAY TO SECOND of less than a second.
+func Interval(d time.Duration) Cell {
+	const zero = 1 << 31
+	return Cell{kind: typeIntervalDS, scale: 9, value: be.AppendUint32(append(be.AppendUint32(nil, zero), 60, 60, 60), zero+uint32(d))}
+}
