@@ -12,7 +12,9 @@ import (
 const marker = "SAVEPOINT any_db_mcp_marker"
 
 // administer runs DDL, maintenance or a procedure, any of which may end the transaction.
-func (t *tx) administer(ctx context.Context, stmt engine.Statement, sink engine.Sink) (result engine.Result, err error) {
+func (t *tx) administer(
+	ctx context.Context, stmt engine.Statement, sink engine.Sink,
+) (result engine.Result, err error) {
 	c := t.conn
 	var before endings
 	sent := false
@@ -54,7 +56,9 @@ func (s *session) interruption(ctx context.Context, err error) error {
 }
 
 // settle finds out whether a statement committed the transaction, and returns the error to report for it.
-func (t *tx) settle(ctx context.Context, stmt engine.Statement, before endings, stmtErr error) (committed bool, _ error) {
+func (t *tx) settle(
+	ctx context.Context, stmt engine.Statement, before endings, stmtErr error,
+) (committed bool, _ error) {
 	c := t.conn
 	ended := false
 	err := c.bounded(ctx, func() error {
@@ -80,15 +84,17 @@ func (t *tx) settle(ctx context.Context, stmt engine.Statement, before endings, 
 		c.sever()
 		return committed, &engine.Error{
 			Code: engine.CodeOutcomeUnknown, Err: err,
-			Message: "The connection was lost during a statement that may commit, so it and the steps before it may have been kept.",
-			Hint:    "Look at the database before you run them again.",
+			Message: "The connection was lost during a statement that may commit, " +
+				"so it and the steps before it may have been kept.",
+			Hint: "Look at the database before you run them again.",
 		}
 	case committed && stmtErr == nil:
 		t.wrote, t.kept = false, false
 	case ended && !committed:
 		t.aborted = true
 		if stmtErr == nil {
-			return false, engine.Errorf(engine.CodeSQL, "The procedure rolled the transaction back, with any steps before it.")
+			return false, engine.Errorf(engine.CodeSQL,
+				"The procedure rolled the transaction back, with any steps before it.")
 		}
 	}
 	return committed, stmtErr
@@ -100,7 +106,8 @@ type endings struct{ commits, rollbacks int64 }
 // runsRoutine reports whether a statement runs others, which may roll back where DDL only ever commits.
 func runsRoutine(stmt engine.Statement) bool {
 	switch stmt.Verb {
-	case "CREATE", "ALTER", "DROP", "TRUNCATE", "RENAME", "GRANT", "REVOKE", "ANALYZE", "OPTIMIZE", "REPAIR", "CHECK", "FLUSH":
+	case "CREATE", "ALTER", "DROP", "TRUNCATE", "RENAME", "GRANT", "REVOKE", "ANALYZE", "OPTIMIZE", "REPAIR", "CHECK",
+		"FLUSH":
 		return false
 	default:
 		return true

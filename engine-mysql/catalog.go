@@ -122,8 +122,7 @@ func isMissingView(err error) bool {
 func (c *conn) RowCounts(ctx context.Context, scope engine.Scope) (map[engine.Name]engine.RowCount, error) {
 	counts := map[engine.Name]engine.RowCount{}
 	err := c.inspect(ctx, scope, func(in *inspection) error {
-		return c.each("SELECT table_schema, table_name, table_rows FROM information_schema.tables WHERE "+in.queries.tableFilter()+
-			" AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED')", func(row sqldb.Record) {
+		return c.each(loadSQL("row_counts", "{where}", in.queries.tableFilter()), func(row sqldb.Record) {
 			if in.inScope(row.Name(0)) && row.Optional(2) != nil {
 				counts[in.name(row, 0)] = engine.RowCount{Rows: row.Int(2), Estimate: true}
 			}

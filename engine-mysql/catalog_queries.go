@@ -68,7 +68,8 @@ func (q catalogQueries) indexes(withExpressions bool) catalogQuery {
 	if q.scope.ColumnsOnly {
 		method, order = "NULL", "NULL" // For these two MariaDB opens each table, and not only its definition.
 	}
-	sql := loadSQL("indexes", "{where}", q.tableFilter(), "{expression}", expression, "{method}", method, "{order}", order)
+	sql := loadSQL("indexes", "{where}", q.tableFilter(),
+		"{expression}", expression, "{method}", method, "{order}", order)
 	return catalogQuery{sql: sql, width: 10, ordered: true}
 }
 
@@ -95,7 +96,8 @@ func (q catalogQueries) keyActions() catalogQuery {
 // checks fixes the order of its join on MySQL, whose own choice takes seconds on a few hundred tables.
 func (q catalogQueries) checks() catalogQuery {
 	if q.facts.product == mariaDB {
-		return catalogQuery{sql: loadSQL("checks_mariadb", "{where}", q.filter("constraint_schema", "table_name")), width: 4}
+		where := q.filter("constraint_schema", "table_name")
+		return catalogQuery{sql: loadSQL("checks_mariadb", "{where}", where), width: 4}
 	}
 	return catalogQuery{sql: loadSQL("checks_mysql", "{where}", q.filter("t.table_schema", "t.table_name")), width: 4}
 }

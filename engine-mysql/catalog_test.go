@@ -227,10 +227,12 @@ func TestWhatIsNotGrantedIsMarked(t *testing.T) {
 		conn := connect(t, cfg)
 		part := inspect(t, conn, engine.Scope{Table: "part"})
 		columns := part.Tables[0].Columns
-		equal(t, "marks", []bool{part.Tables[0].Denied, columns[0].Denied, columns[1].Denied}, []bool{false, false, true})
+		equal(t, "marks", []bool{part.Tables[0].Denied, columns[0].Denied, columns[1].Denied},
+			[]bool{false, false, true})
 		equal(t, "unread", part.Unread, []string{"triggers", "the columns that the account has no grant on"})
 		equal(t, "inbox is denied", inspect(t, conn, engine.Scope{Table: "inbox"}).Tables[0].Denied, true)
-		equal(t, "unread of a granted table", inspect(t, conn, engine.Scope{Table: "whole"}).Unread, []string{"triggers"})
+		equal(t, "unread of a granted table", inspect(t, conn, engine.Scope{Table: "whole"}).Unread,
+			[]string{"triggers"})
 		equal(t, "unread for the owner", inspect(t, connect(t, db.Config), engine.Scope{Table: "part"}).Unread, nil)
 		err := conn.Read(t.Context(), statement(engine.KindRead, "SELECT * FROM part"), &table{})
 		equal(t, "cause", fails(t, err, engine.CodeSQL).Cause, engine.CauseDenied)

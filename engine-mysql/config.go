@@ -38,7 +38,8 @@ func (c *connector) configure() (err error) {
 		c.cfg.Mode = engine.ReadOnly
 	}
 	if c.options.Latin1 {
-		c.notices.Add("With charset=latin1, text is read and written as by an application that keeps UTF-8 in latin1 columns.")
+		c.notices.Add("With charset=latin1, " +
+			"text is read and written as by an application that keeps UTF-8 in latin1 columns.")
 	}
 	if c.cfg.Schema != "" && c.cfg.Schema != cmp.Or(c.cfg.Database, c.cfg.Schema) {
 		c.notices.Add("DB_SCHEMA was skipped: on MySQL and MariaDB the database is the schema.")
@@ -72,7 +73,8 @@ func (c *connector) addHosts() error {
 		}
 		port, err := strconv.ParseUint(digits, 10, 16)
 		if err != nil {
-			return engine.Errorf(engine.CodeInvalidArgument, "A port in the list of hosts is not a number from 1 to 65535.")
+			return engine.Errorf(engine.CodeInvalidArgument,
+				"A port in the list of hosts is not a number from 1 to 65535.")
 		}
 		if err := c.addHost(name, int(port)); err != nil {
 			return err

@@ -61,11 +61,13 @@ func (c *connector) Target() string {
 func (c *connector) Notices() []string {
 	notices := c.notices.List()
 	if skipped := c.skipped.List(); len(skipped) > 0 {
-		notices = append(notices, "These connection options do not apply and were skipped: "+strings.Join(skipped, ", ")+".")
+		notices = append(notices,
+			"These connection options do not apply and were skipped: "+strings.Join(skipped, ", ")+".")
 	}
 	if guessed := c.options.GuessedNames(); len(guessed) > 0 && !c.connected.Load() {
-		notices = append(notices, "These connection options are skipped unless the server has such a session variable: "+
-			strings.Join(guessed, ", ")+".")
+		notices = append(notices,
+			"These connection options are skipped unless the server has such a session variable: "+
+				strings.Join(guessed, ", ")+".")
 	}
 	return notices
 }
@@ -100,7 +102,8 @@ func (c *connector) Connect(ctx context.Context) (engine.Conn, error) {
 			failure.Message = earlier + to.address + ": " + failure.Message
 			earlier = failure.Message + "; "
 		}
-		if ctx.Err() != nil || isServerError(err) && !isServerError(err, errTooManyConnections, errShuttingDown, errNotReady) {
+		if ctx.Err() != nil ||
+			isServerError(err) && !isServerError(err, errTooManyConnections, errShuttingDown, errNotReady) {
 			break
 		}
 	}
@@ -121,7 +124,10 @@ func (c *connector) open(ctx context.Context, to host, timeout time.Duration) (*
 	defer cancel()
 	password, err := c.cfg.SessionPassword(ctx)
 	if err != nil {
-		return nil, &engine.Error{Code: engine.CodeConnectionFailed, Message: "Getting the password failed: " + err.Error(), Err: err}
+		return nil, &engine.Error{
+			Code:    engine.CodeConnectionFailed,
+			Message: "Getting the password failed: " + err.Error(), Err: err,
+		}
 	}
 	database := c.base.DBName
 	if c.options.Role != "" {

@@ -146,7 +146,8 @@ func TestOptions(t *testing.T) {
 		cfg := db.Config
 		cfg.Options = []engine.Option{
 			{Key: "characterencoding", Value: "utf8"}, {Key: "servertimezone", Value: "GMT+8"}, {Key: "multistatements", Value: "true"},
-			{Key: "api_key", Value: "secret"}, {Key: "connecttimeout", Value: "30000"}, {Key: "compress", Value: "true"},
+			{Key: "api_key", Value: "secret"}, {Key: "connecttimeout", Value: "30000"},
+			{Key: "compress", Value: "true"},
 		}
 		connector := open(t, cfg)
 		conn := session(t, connector)

@@ -80,7 +80,9 @@ func (r *routineCache) lookUp(reader definitionReader, refs []reference) (map[lo
 	return found, nil
 }
 
-func (r *routineCache) recall(refs []reference) (found map[lookupKey][]*definition, missing []lookupKey, loadable bool) {
+func (r *routineCache) recall(
+	refs []reference,
+) (found map[lookupKey][]*definition, missing []lookupKey, loadable bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if now := time.Now(); r.known == nil || now.After(r.expires) || len(r.known) > routineCacheSize {

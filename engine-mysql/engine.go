@@ -14,7 +14,8 @@ func New() engine.Engine {
 		Name: "mysql", Aliases: []string{"mysql2", "trilogy", "tidb", "oceanbase"}, DefaultPort: defaultPort,
 		Secrets: dialect.Secrets(),
 		Keywords: []string{
-			"port", "uid", "allowpublickeyretrieval", "allowuservariables", "allow user variables", "convert zero datetime", "treattinyasboolean",
+			"port", "uid", "allowpublickeyretrieval", "allowuservariables", "allow user variables",
+			"convert zero datetime", "treattinyasboolean",
 		},
 	}}
 }

@@ -111,7 +111,10 @@ func (s *session) failure(err error) error {
 		}
 	}
 	if errors.Is(err, driver.ErrInvalidConn) || errors.Is(err, sqldriver.ErrBadConn) {
-		return &engine.Error{Code: engine.CodeConnectionFailed, Message: "The connection to the database was lost.", Err: err}
+		return &engine.Error{
+			Code: engine.CodeConnectionFailed, Message: "The connection to the database was lost.",
+			Err: err,
+		}
 	}
 	return engine.ConnectionError(err)
 }
@@ -174,7 +177,7 @@ func remedy(number uint16) string {
 	case errServerOption:
 		return "A setting of the server forbids this. If it is read_only, connect to the primary."
 	case errInvalidJSON:
-		return `A JSON column takes JSON text, in which a string has its own quotes. For another value, write CAST(? AS JSON).`
+		return "A JSON column takes JSON text, in which a string has its own quotes. Send that text to CAST(? AS JSON)."
 	case errPacketTooLarge:
 		return "Send a smaller statement, or raise the server's max_allowed_packet."
 	case errInvalidView:
@@ -219,11 +222,13 @@ func loginError(to host, err error) *engine.Error {
 		e.Hint = "Use an account with caching_sha2_password, mysql_native_password or ed25519."
 	case errors.Is(err, driver.ErrInvalidConn), errors.Is(err, driver.ErrMalformPkt), errors.Is(err, driver.ErrPktSync),
 		errors.Is(err, sqldriver.ErrBadConn), errors.Is(err, syscall.EPIPE), errors.Is(err, syscall.ECONNRESET),
-		err.Error() == "bad connection": // the driver does not export its error for a write that found the socket closed
+		// the driver does not export its error for a write that found the socket closed
+		err.Error() == "bad connection":
 		e.Message = "The server closed the connection, or does not speak MySQL's protocol."
 		e.Hint = "Check the host, the port and DB_TYPE."
 		if to.tls != nil {
-			e.Hint += " If they are right, the TLS client certificate check may have failed: see DB_SSL_CERT and DB_SSL_KEY."
+			e.Hint += " If they are right, the TLS client certificate check may have failed: " +
+				"see DB_SSL_CERT and DB_SSL_KEY."
 		}
 	}
 	return e

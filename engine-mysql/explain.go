@@ -10,7 +10,9 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
 
-func (c *conn) Explain(ctx context.Context, stmt engine.Statement, analyze bool, sink engine.Sink) (steps []engine.PlanStep, err error) {
+func (c *conn) Explain(
+	ctx context.Context, stmt engine.Statement, analyze bool, sink engine.Sink,
+) (steps []engine.PlanStep, err error) {
 	stmt = c.underOptions(stmt)
 	err = c.readOnce(ctx, stmt, func(i *interrupter) error {
 		if err := c.guard.admitExplain(stmt, analyze); err != nil {
@@ -31,7 +33,8 @@ func (g guard) admitExplain(stmt engine.Statement, analyze bool) error {
 	verb, _ := leadingVerb(g.rules, stmt.SQL)
 	// Any other word could be read as an option of EXPLAIN, such as ANALYZE.
 	if !slices.Contains([]string{"SELECT", "WITH", "VALUES", "TABLE", "INSERT", "REPLACE", "UPDATE", "DELETE"}, verb) {
-		return engine.Errorf(engine.CodeInvalidArgument, "Only SELECT, INSERT, REPLACE, UPDATE and DELETE have a plan, and this starts with %.40s.", verb)
+		return engine.Errorf(engine.CodeInvalidArgument,
+			"Only SELECT, INSERT, REPLACE, UPDATE and DELETE have a plan, and this starts with %.40s.", verb)
 	}
 	if stmt.Kind == engine.KindRead || analyze {
 		return g.admitGuarded(stmt)
@@ -68,7 +71,8 @@ func (g guard) admitPlannedWrite(stmt engine.Statement) error {
 	}
 	found, ref := sideEffectsOf(g.rules, stmt.SQL), referenceIn(g.rules, g.facts.database, stmt.SQL)
 	if found.advancesSequence {
-		return engine.Errorf(engine.CodeRefused, "Planning this statement could advance a sequence.").WithHint("Put a number in its place.")
+		return engine.Errorf(engine.CodeRefused, "Planning this statement could advance a sequence.").
+			WithHint("Put a number in its place.")
 	}
 	if found.writesFile {
 		return errReadWritesFile()
@@ -122,7 +126,8 @@ func (p planner) analyze(i *interrupter, stmt engine.Statement, sink engine.Sink
 	case p.facts.product == tiDB:
 		prefix = "EXPLAIN ANALYZE "
 	case !p.facts.mysqlSince(80021):
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "%s %s cannot measure a plan.", p.facts.product, p.facts.release).
+		return nil, engine.Errorf(engine.CodeInvalidArgument, "%s %s cannot measure a plan.", p.facts.product,
+			p.facts.release).
 			WithHint("Leave analyze out.")
 	}
 	before, err := p.mergePasses()

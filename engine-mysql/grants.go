@@ -100,7 +100,8 @@ func (in *inspection) noteHiddenTriggers() (err error) {
 	if in.scope.Table == "" || first.Kind == engine.View || len(first.Triggers) > 0 {
 		return nil
 	}
-	table, needed := engine.Name{Schema: cmp.Or(first.Name.Schema, in.facts.database), Name: first.Name.Name}, []string{"TRIGGER"}
+	table := engine.Name{Schema: cmp.Or(first.Name.Schema, in.facts.database), Name: first.Name.Name}
+	needed := []string{"TRIGGER"}
 	if in.facts.mariadbSince(101100) {
 		needed = append(needed, "INSERT", "UPDATE", "DELETE")
 	}

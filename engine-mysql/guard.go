@@ -38,7 +38,8 @@ func (g guard) admitRead(stmt engine.Statement) error {
 }
 
 func errReadWritesFile() error {
-	return engine.Errorf(engine.CodeRefused, "A read may not write a file on the server.").WithHint("Leave out the INTO clause.")
+	return engine.Errorf(engine.CodeRefused, "A read may not write a file on the server.").
+		WithHint("Leave out the INTO clause.")
 }
 
 func (g guard) admitWrite(stmt engine.Statement) error {
@@ -49,7 +50,8 @@ func (g guard) admitWrite(stmt engine.Statement) error {
 		return nil
 	}
 	// Nothing but this check keeps a read among writes from writing.
-	return g.vet(stmt.Vet, vetting{unguarded: true, mayWrite: stmt.Kind == engine.KindWrite && (stmt.Vet == nil || !stmt.Vet.Counted)})
+	return g.vet(stmt.Vet,
+		vetting{unguarded: true, mayWrite: stmt.Kind == engine.KindWrite && (stmt.Vet == nil || !stmt.Vet.Counted)})
 }
 
 func leadingVerb(rules lex.Rules, sql string) (verb string, reads bool) {
@@ -61,7 +63,8 @@ func leadingVerb(rules lex.Rules, sql string) (verb string, reads bool) {
 		case token.Is("ANALYZE"):
 			verb = "ANALYZE"
 		default:
-			return strings.ToUpper(token.Text), token.Is("SELECT", "WITH", "VALUES", "TABLE", "SHOW", "DESC", "DESCRIBE", "EXPLAIN", "HELP", "CHECKSUM")
+			return strings.ToUpper(token.Text), token.Is("SELECT", "WITH", "VALUES", "TABLE", "SHOW", "DESC",
+				"DESCRIBE", "EXPLAIN", "HELP", "CHECKSUM")
 		}
 	}
 	return verb, false

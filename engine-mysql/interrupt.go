@@ -34,7 +34,10 @@ type interrupter struct {
 }
 
 func newInterrupter(s *session) *interrupter {
-	return &interrupter{session: s, turn: make(chan struct{}, 1), finished: make(chan struct{}), delivered: make(chan struct{})}
+	return &interrupter{
+		session: s, turn: make(chan struct{}, 1), finished: make(chan struct{}),
+		delivered: make(chan struct{}),
+	}
 }
 
 // watch runs work, and interrupts it when ctx ends. It reports whether the statement may have been cut short:

@@ -27,7 +27,8 @@ func (in *inspection) readKeys() error {
 	}
 	var pairs []pair
 	err := in.batch.each(in.queries.keys(), func(row sqldb.Record) {
-		pairs = append(pairs, pair{engine.ForeignKey{Name: row.Text(2), From: in.name(row, 0), To: in.name(row, 4)}, row.Text(3), row.Text(6)})
+		key := engine.ForeignKey{Name: row.Text(2), From: in.name(row, 0), To: in.name(row, 4)}
+		pairs = append(pairs, pair{key, row.Text(3), row.Text(6)})
 	})
 	if err != nil || len(pairs) == 0 {
 		return err
@@ -63,7 +64,8 @@ func (in *inspection) keyHolders() ([]string, error) {
 		return everywhere, nil
 	}
 	holders := []string{in.queries.tableFilter()}
-	err := in.each(loadSQL("referrers_mariadb", "{to}", in.queries.filter("to_schema", "to_table")), func(row sqldb.Record) {
+	referrers := loadSQL("referrers_mariadb", "{to}", in.queries.filter("to_schema", "to_table"))
+	err := in.each(referrers, func(row sqldb.Record) {
 		if schema := row.Text(0); in.facts.sameSchema(schema, in.scope.Schema) {
 			holders[0] = "table_schema = " + lex.Literal(in.scope.Schema)
 		} else {
@@ -88,7 +90,8 @@ func (in *inspection) showActions(tables map[engine.Name]bool, actions map[keyNa
 	var block strings.Builder
 	block.WriteString("BEGIN NOT ATOMIC DECLARE CONTINUE HANDLER FOR 1142, 1146 BEGIN END;")
 	for table := range tables {
-		block.WriteString("SELECT " + lex.Literal(table.Schema) + "; SHOW CREATE TABLE " + in.dialect.QuoteName(table) + ";")
+		block.WriteString("SELECT " + lex.Literal(table.Schema) + ";")
+		block.WriteString("SHOW CREATE TABLE " + in.dialect.QuoteName(table) + ";")
 	}
 	rows, err := in.wire.Query(context.Background(), block.String()+"END")
 	if err != nil {

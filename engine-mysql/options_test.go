@@ -33,14 +33,17 @@ func TestOptionsApplyToEveryCall(t *testing.T) {
 			{"group_concat_max_len=77", "@@group_concat_max_len", "77"},
 			{"sql_mode='ANSI_QUOTES,PIPES_AS_CONCAT'", "'a' || 'b'", "'ab'"},
 			{"sql_mode=CONCAT(@@sql_mode, ',PIPES_AS_CONCAT')", "'a' || 'b'", "'ab'"},
-			{"sessionVariables=sql_mode=ANSI_QUOTES,PIPES_AS_CONCAT,@tenant='a,b';foreign_key_checks=OFF", "@tenant || (@@foreign_key_checks + 0)", "'a,b0'"},
-			{"sessionVariables=autocommit=1,character_set_client=gbk", "@@autocommit, @@character_set_client", "0 'utf8mb4'"},
+			{"sessionVariables=sql_mode=ANSI_QUOTES,PIPES_AS_CONCAT,@tenant='a,b';foreign_key_checks=OFF",
+				"@tenant || (@@foreign_key_checks + 0)", "'a,b0'"},
+			{"sessionVariables=autocommit=1,character_set_client=gbk", "@@autocommit, @@character_set_client",
+				"0 'utf8mb4'"},
 			{"charset=sjis&characterEncoding=Big5", "@@character_set_client, '表'", "'utf8mb4' '表'"},
 			{"collation=utf8_bin", "'a' = 'A'", "0"},
 			{"connectionCollation=gbk_chinese_ci", "'a' = 'A', @@character_set_connection", "1 'utf8mb4'"},
 			{"transactionIsolation=READ_COMMITTED", isolation, "'READ-COMMITTED'"},
 			{"tx_isolation='SERIALIZABLE'", isolation, "'SERIALIZABLE'"},
-			{"initSql=SET NAMES utf8 COLLATE utf8_bin; SET SESSION TRANSACTION ISOLATION LEVEL READ UNCOMMITTED", "'a' = 'A', " + isolation, "0 'READ-UNCOMMITTED'"},
+			{"initSql=SET NAMES utf8 COLLATE utf8_bin; SET SESSION TRANSACTION ISOLATION LEVEL READ UNCOMMITTED",
+				"'a' = 'A', " + isolation, "0 'READ-UNCOMMITTED'"},
 			{"time_zone=' 08:00'", "@@time_zone", "'+08:00'"},
 			{"timezone=UTC", "@@time_zone", "'+00:00'"},
 			{"serverTimezone=GMT-3&forceConnectionTimeZoneToSession=true", "@@time_zone", "'-03:00'"},
@@ -55,7 +58,8 @@ func TestOptionsApplyToEveryCall(t *testing.T) {
 		equal(t, "what the gate is told", []bool{lexis.Backslashes, lexis.DoubleQuotedStrings}, []bool{false, false})
 
 		hurried := connect(t, configured(db.Config, "max_execution_time=50"))
-		fails(t, hurried.Read(t.Context(), statement(engine.KindRead, "SELECT SLEEP(20)"), &table{}), engine.CodeTimeout)
+		fails(t, hurried.Read(t.Context(), statement(engine.KindRead, "SELECT SLEEP(20)"), &table{}),
+			engine.CodeTimeout)
 		refusal(t, configured(db.Config, "sessionVariables=no_such=1"), "no_such")
 		refusal(t, configured(db.Config, "sql_mode=SLOPPY"), "option sql_mode")
 	})
@@ -64,7 +68,8 @@ func TestOptionsApplyToEveryCall(t *testing.T) {
 func TestRoleOption(t *testing.T) {
 	eachFlavor(t, func(t *testing.T, db database) {
 		cfg, role := mysqltest.Reader(t, db.Database), testdb.UniqueName("role")
-		db.Exec(t, "CREATE TABLE t AS SELECT 7 n; CREATE ROLE "+role, "GRANT SELECT ON t TO "+role, "GRANT "+role+" TO "+cfg.User,
+		db.Exec(t, "CREATE TABLE t AS SELECT 7 n; CREATE ROLE "+role, "GRANT SELECT ON t TO "+role,
+			"GRANT "+role+" TO "+cfg.User,
 			"REVOKE SELECT ON "+cfg.Database+".* FROM "+cfg.User)
 		defer db.Exec(t, "DROP ROLE "+role)
 		for _, query := range []string{"role=" + role, "initSql=SET ROLE '" + role + "'"} {
@@ -89,8 +94,10 @@ func TestReadOnlyOptions(t *testing.T) {
 
 func TestOptionsThatStopTheStart(t *testing.T) {
 	for _, query := range []string{
-		"socksProxyHost=proxy", "trustCertificateKeyStoreUrl=file:a.jks", "maxRows=10", "serverPubKey=key", "charset=binary",
-		"initSql=DELETE FROM t", "sessionVariables=GLOBAL read_only=0", "transactionIsolation=NONE", "tlsVersions=TLSv1.1", "collation=a b",
+		"socksProxyHost=proxy", "trustCertificateKeyStoreUrl=file:a.jks", "maxRows=10", "serverPubKey=key",
+		"charset=binary",
+		"initSql=DELETE FROM t", "sessionVariables=GLOBAL read_only=0", "transactionIsolation=NONE",
+		"tlsVersions=TLSv1.1", "collation=a b",
 	} {
 		cfg := configured(engine.Config{}, query)
 		_, err := mysql.New().Open(cfg)
@@ -109,7 +116,8 @@ func TestTheModelSetsOnlyHarmlessVariables(t *testing.T) {
 		conn := connect(t, fromModel("group_concat_max_len=77&pool_size=5&transaction_read_only=0"))
 		equal(t, "a harmless one", read(t, conn, "SELECT @@group_concat_max_len"), "77")
 		for _, query := range []string{
-			"foreign_key_checks=0", "sql_safe_updates=0", "group_concat_max_len=SLEEP(1)", "sessionVariables=sql_log_bin=0", "initSql=SET @a = 1",
+			"foreign_key_checks=0", "sql_safe_updates=0", "group_concat_max_len=SLEEP(1)",
+			"sessionVariables=sql_log_bin=0", "initSql=SET @a = 1",
 		} {
 			connector, err := mysql.New().Open(fromModel(query))
 			if err == nil {
@@ -125,7 +133,8 @@ func TestLatin1ColumnsThatHoldUTF8(t *testing.T) {
 		db.Exec(t, "CREATE TABLE t (id int, `cité` varchar(300) CHARACTER SET latin1)",
 			"INSERT INTO t VALUES (1, _binary'Orléans'), (2, 'Orléans')")
 		conn := connect(t, configured(db.Config, "charset=latin1"))
-		equal(t, "found", read(t, conn, "SELECT id, cité FROM t WHERE cité = 'Orléans' AND cité = ?", engine.TextValue("Orléans")), "1 'Orléans'")
+		equal(t, "found", read(t, conn, "SELECT id, cité FROM t WHERE cité = 'Orléans' AND cité = ?",
+			engine.TextValue("Orléans")), "1 'Orléans'")
 
 		var everyLaterByte strings.Builder
 		for r := 'Ā'; r < 'Ā'+64; r++ {
@@ -140,7 +149,8 @@ func TestLatin1ColumnsThatHoldUTF8(t *testing.T) {
 
 		var notices []string
 		shown := table{}
-		must(t, conn.Read(t.Context(), notifying(statement(engine.KindRead, "SELECT cité FROM t WHERE id = 2"), &notices), &shown))
+		must(t, conn.Read(t.Context(),
+			notifying(statement(engine.KindRead, "SELECT cité FROM t WHERE id = 2"), &notices), &shown))
 		equal(t, "true latin1", shown.String(), "Orléans")
 		equal(t, "notices", len(notices), 1)
 		tx = begin(t, conn)
@@ -184,7 +194,8 @@ func TestHostsFailOver(t *testing.T) {
 		equal(t, "a read", read(t, conn, "SELECT COUNT(*) FROM t"), "0")
 		_, err := conn.Begin(t.Context())
 		fails(t, err, engine.CodeConnectionFailed, "only for reads", "failOverReadOnly")
-		must(t, begin(t, connect(t, configured(cfg, "failOverReadOnly=false")), "INSERT INTO t VALUES (1)").Commit(t.Context()))
+		must(t, begin(t, connect(t, configured(cfg, "failOverReadOnly=false")),
+			"INSERT INTO t VALUES (1)").Commit(t.Context()))
 
 		cfg.Password = "wrong"
 		refusal(t, cfg, silent, "Access denied")

@@ -68,7 +68,8 @@ func (r *runner) prepare(stmt engine.Statement) (*sqldb.Stmt, []any, error) {
 		return nil, nil, err
 	}
 	if want := prepared.Placeholders(); want != len(args) {
-		return nil, nil, engine.Errorf(engine.CodeInvalidArgument, "The statement has %d placeholders, but params has %d values.", want, len(args)).
+		return nil, nil, engine.Errorf(engine.CodeInvalidArgument,
+			"The statement has %d placeholders, but params has %d values.", want, len(args)).
 			WithHint("Write one ? for each value, outside any quotes.")
 	}
 	return prepared, args, nil

@@ -60,16 +60,18 @@ func TestShownValuesGoBackIn(t *testing.T) {
 		cfg := db.Config
 		cfg.Options = []engine.Option{{Key: "time_zone", Value: "+08:00"}}
 		conn := connect(t, cfg)
-		must(t, begin(t, conn, "INSERT INTO t VALUES (1, "+strings.Join(first, ", ")+"), (2, "+strings.Join(second, ", ")+")",
+		must(t, begin(t, conn,
+			"INSERT INTO t VALUES (1, "+strings.Join(first, ", ")+"), (2, "+strings.Join(second, ", ")+")",
 			"INSERT INTO t (id) VALUES (3)").Commit(t.Context()))
 
 		var shown []engine.Value
-		must(t, conn.Read(t.Context(), statement(engine.KindRead, "SELECT * FROM t WHERE id = 1"), engine.RowFunc(func(row []engine.Value) error {
-			for _, value := range row[1:] {
-				shown = append(shown, asShown(value))
-			}
-			return nil
-		})))
+		must(t, conn.Read(t.Context(), statement(engine.KindRead, "SELECT * FROM t WHERE id = 1"),
+			engine.RowFunc(func(row []engine.Value) error {
+				for _, value := range row[1:] {
+					shown = append(shown, asShown(value))
+				}
+				return nil
+			})))
 		for i, column := range inspect(t, conn, engine.Scope{}).Tables[0].Columns[1:] {
 			typed := func(kind engine.Kind, sql string) engine.Statement {
 				stmt := statement(kind, fmt.Sprintf(sql, column.Name), shown[i])
@@ -81,7 +83,8 @@ func TestShownValuesGoBackIn(t *testing.T) {
 			_, err := conn.Exec(t.Context(), typed(engine.KindWrite, "UPDATE t SET %s = ? WHERE id = 3"), &table{})
 			must(t, err)
 			what := column.Type + " " + shown[i].String()
-			equal(t, "stored "+what, db.Value(t, fmt.Sprintf("SELECT a.%[1]s = b.%[1]s FROM t a, t b WHERE a.id = 1 AND b.id = 3", column.Name)), "1")
+			equal(t, "stored "+what, db.Value(t,
+				fmt.Sprintf("SELECT a.%[1]s = b.%[1]s FROM t a, t b WHERE a.id = 1 AND b.id = 3", column.Name)), "1")
 			found := table{}
 			must(t, conn.Read(t.Context(), typed(engine.KindRead, "SELECT id FROM t WHERE %s = ? ORDER BY id"), &found))
 			equal(t, "rows with "+what, found.String(), "1; 3")
@@ -94,7 +97,8 @@ func TestOrdinaryParamsNeedNoType(t *testing.T) {
 	needsType := connect(t, mysqltest.MariaDB.NewDatabase(t).Config).Dialect().NeedsType
 	for _, param := range []engine.Value{
 		{}, number("7"), number("1234567"), number("0.5"), {Kind: engine.Bool, Bytes: []byte("true")},
-		engine.TextValue("Ann"), engine.TextValue("10"), engine.TextValue("2025-05-05"), engine.TextValue("2025-05-05T09:00:00"),
+		engine.TextValue("Ann"), engine.TextValue("10"), engine.TextValue("2025-05-05"),
+		engine.TextValue("2025-05-05T09:00:00"),
 		engine.TextValue("0xyz"), engine.TextValue("[draft] notes"), engine.TextValue(""),
 	} {
 		equal(t, "a type is needed for "+param.String(), needsType(param), false)

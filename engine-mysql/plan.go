@@ -49,7 +49,8 @@ func tableStep(node map[string]any) (step engine.PlanStep, ok bool) {
 	}
 	step.ActualRows, step.Measured = node["r_rows"].(float64)
 	// A derived table, or the target of an INSERT, is not a table that an index could spare from being read.
-	if !strings.HasPrefix(name, "<") && node["materialized_from_subquery"] == nil && node["insert"] == nil && step.EstimatedRows > 0 {
+	if !strings.HasPrefix(name, "<") && node["materialized_from_subquery"] == nil && node["insert"] == nil &&
+		step.EstimatedRows > 0 {
 		step.Table, step.FullScan = engine.Name{Name: name}, access == "ALL" || access == "index" && step.Filter != ""
 	}
 	// The rows that the step hands on are those left by its condition.
@@ -77,7 +78,8 @@ func stepsOfTree(text string) (steps []engine.PlanStep) {
 		if access := treeOperator.FindStringSubmatch(parts[2]); access != nil {
 			step.Operation, step.Table = access[1], engine.Name{Name: access[2]}
 			step.Filter = above.Filter
-			step.FullScan = access[1] == "Table scan" || step.Filter != "" && (access[1] == "Index scan" || access[1] == "Covering index scan")
+			step.FullScan = access[1] == "Table scan" ||
+				step.Filter != "" && (access[1] == "Index scan" || access[1] == "Covering index scan")
 		} else {
 			step.Operation, step.Filter, _ = strings.Cut(parts[2], ": ")
 			if step.Operation != "Filter" {

@@ -17,15 +17,18 @@ func (c *conn) Probes() []engine.Probe {
 	}
 	rowLocks, tableLocks, needsLocks := "probe_row_locks_innodb", "probe_table_locks", needsProcess
 	if c.facts.mysqlSince(80000) {
-		rowLocks, tableLocks, needsLocks = "probe_row_locks_mysql", "probe_table_locks_mysql", needsProcess+" "+needsSchema
+		rowLocks, tableLocks, needsLocks = "probe_row_locks_mysql", "probe_table_locks_mysql", needsProcess+" "+
+			needsSchema
 	}
 	load := func(file string) string { return loadSQL(file, "{status}", status, "{database}", database) }
 	return []engine.Probe{
 		{Topic: engine.TopicActivity, Name: "running statements", SQL: load("probe_running"), Remedy: needsProcess},
 		{Topic: engine.TopicActivity, Name: "statements blocked by row locks", SQL: load(rowLocks), Remedy: needsLocks},
-		{Topic: engine.TopicActivity, Name: "statements blocked by table locks", SQL: load(tableLocks), Remedy: needsLocks},
+		{Topic: engine.TopicActivity, Name: "statements blocked by table locks", SQL: load(tableLocks),
+			Remedy: needsLocks},
 		{Topic: engine.TopicActivity, Name: "idle transactions", SQL: load("probe_idle"), Remedy: needsProcess},
-		{Topic: engine.TopicSlowQueries, Name: "costliest statements", SQL: load("probe_costliest"), Remedy: needsSchema},
+		{Topic: engine.TopicSlowQueries, Name: "costliest statements", SQL: load("probe_costliest"),
+			Remedy: needsSchema},
 		{Topic: engine.TopicIndexes, Name: "unused indexes", SQL: load("probe_unused_indexes"), Remedy: needsSchema},
 		{Topic: engine.TopicHealth, Name: "connections", SQL: load("probe_connections"), Remedy: needsSchema},
 		{Topic: engine.TopicHealth, Name: "buffer pool", SQL: load("probe_buffer_pool"), Remedy: needsSchema},

@@ -125,7 +125,8 @@ func (r *runner) stream(rows *sqldb.Rows, sink engine.Sink, notify func(string))
 		notify(foreignTextNotice)
 	case r.vars.current.access == readWrite && (err == nil || errors.Is(err, engine.ErrStop)):
 		// Nobody would be told, and the rows may be a copy that is to be written back.
-		return count, engine.Errorf(engine.CodeRefused, "These rows hold text that charset=latin1 cannot write back as it is.").
+		return count, engine.Errorf(engine.CodeRefused,
+			"These rows hold text that charset=latin1 cannot write back as it is.").
 			WithHint("Connect without charset=latin1.")
 	}
 	return count, err

@@ -33,13 +33,15 @@ func (c *conn) Server(ctx context.Context) (engine.Server, error) {
 
 func (v *variables) missingGuards() (missing []string) {
 	if !v.guarded() {
-		missing = append(missing, "This server has no read-only transactions, so only the statement checks and a rollback keep a read from writing.")
+		missing = append(missing, "This server has no read-only transactions, "+
+			"so only the statement checks and a rollback keep a read from writing.")
 	}
 	if v.unsupported[v.facts.timeoutVariable()] {
 		missing = append(missing, "This server has no statement timeout, so a statement runs on if this process dies.")
 	}
 	if v.unsupported["sql_select_limit"] {
-		missing = append(missing, "This server cannot cap a result, so a large one is stopped only after it has begun to arrive.")
+		missing = append(missing,
+			"This server cannot cap a result, so a large one is stopped only after it has begun to arrive.")
 	}
 	if v.unsupported["lock_wait_timeout"] {
 		missing = append(missing, "This server cannot bound the wait for a metadata lock.")

@@ -87,7 +87,8 @@ func sideEffectsOfRoutine(rules lex.Rules, body string, parameters []string) sid
 }
 
 func startsStatement(before []lex.Token) bool {
-	return len(before) == 0 || before[len(before)-1].Is(";", ":", "BEGIN", "ATOMIC", "THEN", "ELSE", "DO", "LOOP", "REPEAT")
+	return len(before) == 0 ||
+		before[len(before)-1].Is(";", ":", "BEGIN", "ATOMIC", "THEN", "ELSE", "DO", "LOOP", "REPEAT")
 }
 
 // setsColumns reports whether the SET after these tokens is a clause of DML or SIGNAL, or a type.
@@ -96,7 +97,8 @@ func setsColumns(before []lex.Token) bool {
 		switch {
 		case token.Is(";", "THEN", "ELSE", "DO", "BEGIN", "HANDLER"):
 			return false
-		case token.Is("UPDATE", "INSERT", "REPLACE", "SIGNAL", "RESIGNAL", "DECLARE") && (i == 0 || !before[i-1].Is(".", "@")):
+		case token.Is("UPDATE", "INSERT", "REPLACE", "SIGNAL", "RESIGNAL", "DECLARE") &&
+			(i == 0 || !before[i-1].Is(".", "@")):
 			return true
 		}
 	}

@@ -30,7 +30,8 @@ func (s *session) setUp() error {
 		return err
 	}
 	if s.vars.clock.offset != 0 {
-		s.connector.notices.Add("NOW() and times written in SQL are at the server's offset, " + s.vars.clock.offsetText() +
+		s.connector.notices.Add("NOW() and times written in SQL are at the server's offset, " +
+			s.vars.clock.offsetText() +
 			". TIMESTAMP values are shown in UTC.")
 	}
 	return nil
@@ -80,9 +81,10 @@ func (s *session) knownVariables(names []string) (known []string, err error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	err = s.each("SHOW SESSION VARIABLES WHERE Variable_name IN ('"+strings.Join(names, "', '")+"')", func(row sqldb.Record) {
-		known = append(known, strings.ToLower(row.Text(0)))
-	})
+	err = s.each("SHOW SESSION VARIABLES WHERE Variable_name IN ('"+strings.Join(names, "', '")+"')",
+		func(row sqldb.Record) {
+			known = append(known, strings.ToLower(row.Text(0)))
+		})
 	return known, err
 }
 
@@ -92,13 +94,15 @@ func optionError(option string, err error) error {
 	if !ok {
 		return err
 	}
-	return engine.Errorf(engine.CodeConnectionFailed, "The server refused the connection option %s: %s", option, refusal.Message).
+	return engine.Errorf(engine.CodeConnectionFailed, "The server refused the connection option %s: %s", option,
+		refusal.Message).
 		WithHint("Correct it in the connection string, or remove it.")
 }
 
 func (s *session) learn() error {
 	s.vars = variables{link: s.link, collation: s.connector.options.Collation}
-	err := s.each("SELECT CONNECTION_ID(), "+serverIdentity+", VERSION(), DATABASE(), @@lower_case_table_names, @@sql_mode, "+
+	err := s.each("SELECT CONNECTION_ID(), "+serverIdentity+
+		", VERSION(), DATABASE(), @@lower_case_table_names, @@sql_mode, "+
 		clockQuery+" LIMIT 1", func(row sqldb.Record) {
 		s.facts = facts{id: row.Int(0), identity: row.Text(1), database: row.Text(3), foldsNames: row.Int(4) != 0}
 		s.facts.identify(row.Text(2))

@@ -14,9 +14,11 @@ func (in *inspection) readTables() error {
 		if !in.inScope(row.Name(0)) {
 			return
 		}
-		table := engine.Table{Name: in.name(row, 0), Comment: row.Text(3), NoRollback: row.Bool(4) && !in.scope.NamesOnly}
+		table := engine.Table{Name: in.name(row, 0), Comment: row.Text(3), NoRollback: row.Bool(4) &&
+			!in.scope.NamesOnly}
 		if strings.HasSuffix(row.Text(2), "VIEW") {
-			table.Kind, table.Comment = engine.View, "" // A view has no comment: the server puts "VIEW" or an error there.
+			// A view has no comment: the server puts "VIEW" or an error there.
+			table.Kind, table.Comment = engine.View, ""
 		}
 		in.hasMyISAM = in.hasMyISAM || isMyISAM(row.Text(5))
 		in.AddTable(table)
@@ -24,7 +26,8 @@ func (in *inspection) readTables() error {
 }
 
 // eachWithExpression does without the column that holds an expression, on a server that lacks it.
-func (in *inspection) eachWithExpression(query func(withExpressions bool) catalogQuery, visit func(sqldb.Record)) error {
+func (in *inspection) eachWithExpression(query func(withExpressions bool) catalogQuery,
+	visit func(sqldb.Record)) error {
 	err := in.batch.each(query(true), visit)
 	if isMissingView(err) {
 		return in.batch.each(query(false), visit)
@@ -42,10 +45,13 @@ func (in *inspection) readColumns() error {
 			isGranted := func(column engine.Column) bool { return !column.Denied }
 			in.Table(table.Name).Denied = !slices.ContainsFunc(table.Columns, isGranted)
 		case table.Kind == engine.View:
-			in.AddUnreadable(table.Name, "The view refers to a table, column or function that is gone, or that its definer may not use.")
+			in.AddUnreadable(table.Name,
+				"The view refers to a table, column or function that is gone, or that its definer may not use.")
 		default:
-			in.Table(table.Name).Denied = table.Comment == "" // For a table that it cannot open, the server puts the error there.
-			in.AddUnreadable(table.Name, "The server cannot open the table, or the account may see none of its columns.")
+			// For a table that it cannot open, the server puts the error there.
+			in.Table(table.Name).Denied = table.Comment == ""
+			in.AddUnreadable(table.Name,
+				"The server cannot open the table, or the account may see none of its columns.")
 		}
 	}
 	return err
@@ -135,7 +141,8 @@ func (in *inspection) spreadNoRollback() (found bool) {
 	}
 	for i, view := range tables {
 		if len(stubborn) > 0 && !view.NoRollback &&
-			slices.ContainsFunc(referenceIn(in.rules, "", view.Definition).names, func(name string) bool { return stubborn[name] }) {
+			slices.ContainsFunc(referenceIn(in.rules, "", view.Definition).names,
+				func(name string) bool { return stubborn[name] }) {
 			tables[i].NoRollback, found = true, true
 		}
 	}

@@ -168,7 +168,8 @@ func (v *variables) initialize() error {
 		optional = append(optional, assignment{"information_schema_stats_expiry", "0"}) // Else sizes are a day old.
 	}
 	if v.facts.mysqlSince(80300) {
-		optional = append(optional, assignment{"explain_json_format_version", "1"}) // The later one cannot show a write.
+		// The later one cannot show a write.
+		optional = append(optional, assignment{"explain_json_format_version", "1"})
 	}
 	err := v.set(append(v.essential(), optional...)...)
 	if isServerError(err) {
@@ -181,7 +182,8 @@ func (v *variables) initialize() error {
 func (v *variables) setOneByOne(optional []assignment) error {
 	for _, a := range optional {
 		err := v.set(a)
-		lacking := isServerError(err, errUnknownVariable, errNotSupportedYet, errReadOnlyVariable, errNeedsPrivilege, errSyntax, errUnknown)
+		lacking := isServerError(err, errUnknownVariable, errNotSupportedYet, errReadOnlyVariable, errNeedsPrivilege,
+			errSyntax, errUnknown)
 		if lacking && a.variable != "autocommit" { // Nothing could be rolled back without that one.
 			v.unsupported[a.variable] = true
 		} else if err != nil {

@@ -77,7 +77,8 @@ func (g guard) vet(vet *engine.Vet, how vetting) error {
 func (r reference) reaches(definitions map[lookupKey][]*definition) (found []*definition) {
 	for _, call := range r.calls {
 		for _, routine := range definitions[lookupKey{name: strings.ToLower(call.Name)}] {
-			if routine.loadable && call.Schema == "" || strings.EqualFold(routine.name.Schema, cmp.Or(call.Schema, r.schema)) {
+			if routine.loadable && call.Schema == "" ||
+				strings.EqualFold(routine.name.Schema, cmp.Or(call.Schema, r.schema)) {
 				found = append(found, routine)
 			}
 		}

@@ -47,10 +47,12 @@ func TestWarningsOfReads(t *testing.T) {
 func TestWarningsAndResultsOfWrites(t *testing.T) {
 	eachFlavor(t, func(t *testing.T, db database) {
 		db.Exec(t, "CREATE TABLE t (id int PRIMARY KEY)",
-			"CREATE PROCEDURE three() BEGIN SELECT 1 UNION SELECT 2; SELECT 3 FROM DUAL WHERE FALSE; SELECT 4; INSERT IGNORE INTO t VALUES (1), (5), (6); END")
+			"CREATE PROCEDURE three() BEGIN SELECT 1 UNION SELECT 2; SELECT 3 FROM DUAL WHERE FALSE; SELECT 4; "+
+				"INSERT IGNORE INTO t VALUES (1), (5), (6); END")
 		conn := connect(t, db.Config)
 		var notices []string
-		result, err := conn.Exec(t.Context(), notifying(statement(engine.KindWrite, "INSERT IGNORE INTO t VALUES (1), (1)"), &notices), &table{})
+		result, err := conn.Exec(t.Context(),
+			notifying(statement(engine.KindWrite, "INSERT IGNORE INTO t VALUES (1), (1)"), &notices), &table{})
 		must(t, err)
 		equal(t, "rows", result.AffectedRows, 1)
 		contains(t, strings.Join(notices, ";"), "Duplicate entry")
@@ -64,7 +66,8 @@ func TestWarningsAndResultsOfWrites(t *testing.T) {
 		result, err = conn.Exec(t.Context(), call, results[0])
 		must(t, err)
 		equal(t, "results", len(results), 3)
-		equal(t, "rows of the results", []string{results[0].String(), results[1].String(), results[2].String()}, []string{"1", "", "4"})
+		equal(t, "rows of the results", []string{results[0].String(), results[1].String(), results[2].String()},
+			[]string{"1", "", "4"})
 		equal(t, "rows of the call", result.AffectedRows, 2)
 		contains(t, strings.Join(notices, ";"), "Duplicate entry")
 	})

@@ -32,7 +32,8 @@ func (c *conn) Begin(ctx context.Context) (engine.Tx, error) {
 	}
 	if c.fallback && !c.connector.options.WritableFallback {
 		c.wire.Discard() // The next session tries the first host again.
-		return nil, engine.Errorf(engine.CodeConnectionFailed, "The first host was not reached, and %s is used only for reads.", c.host.address).
+		return nil, engine.Errorf(engine.CodeConnectionFailed,
+			"The first host was not reached, and %s is used only for reads.", c.host.address).
 			WithHint("If every host may be written to, add failOverReadOnly=false to the connection string.")
 	}
 	// The last transaction's timeouts are the best guess at the next one's.

@@ -10,14 +10,17 @@ import (
 
 func TestMySQLOptionsAreObeyed(t *testing.T) {
 	eachEngine(t, func(t *testing.T, db *testdb.Database) {
-		db.Exec(t, "CREATE TABLE towns (name varchar(20) CHARACTER SET latin1); INSERT INTO towns VALUES (_binary'Orléans')")
+		db.Exec(t,
+			"CREATE TABLE towns (name varchar(20) CHARACTER SET latin1); INSERT INTO towns VALUES (_binary'Orléans')")
 		options := "?charset=latin1&sessionVariables=sql_mode='ANSI_QUOTES',transaction_read_only=1"
 		client := serve(t, db, env{"DB_URL": db.URL() + options, "PERMISSION_MODE": "full"})
-		client.OK(t, "query", args{"sql": `SELECT "name" FROM towns WHERE name = 'Orléans'`}).Want(t, "rows", `[{"name":"Orléans"}]`)
+		client.OK(t, "query", args{"sql": `SELECT "name" FROM towns WHERE name = 'Orléans'`}).
+			Want(t, "rows", `[{"name":"Orléans"}]`)
 		client.OK(t, "connection_status", nil).Want(t, "permissionMode", `"readonly"`)
 		client.Fail(t, "refused", "execute", args{"sql": "DELETE FROM towns"})
 
-		client.OK(t, "connect", args{"url": db.URL() + "?transaction_read_only=0"}).Want(t, "permissionMode", `"readonly"`)
+		client.OK(t, "connect", args{"url": db.URL() + "?transaction_read_only=0"}).
+			Want(t, "permissionMode", `"readonly"`)
 		unchecked := args{"url": db.URL() + "?foreign_key_checks=0"}
 		contains(t, client.Fail(t, "invalid_argument", "connect", unchecked).String("error"), "foreign_key_checks")
 	}, harness.MySQL, harness.MariaDB)
@@ -25,7 +28,8 @@ func TestMySQLOptionsAreObeyed(t *testing.T) {
 
 func TestMySQLPortOfAnotherServer(t *testing.T) {
 	eachEngine(t, func(t *testing.T, db *testdb.Database) {
-		client := harness.Start(t, harness.Options{Env: env{"DB_HOST": db.Config.Host, "DB_PORT": fmt.Sprint(db.Config.Port)}})
+		client := harness.Start(t,
+			harness.Options{Env: env{"DB_HOST": db.Config.Host, "DB_PORT": fmt.Sprint(db.Config.Port)}})
 		failed := client.Fail(t, "connection_failed", "list_tables", nil)
 		contains(t, failed.String("error"), "taken for MySQL", "PostgreSQL")
 		contains(t, failed.String("hint"), "DB_TYPE")

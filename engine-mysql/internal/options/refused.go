@@ -27,7 +27,7 @@ var unobeyed = []struct {
 	{
 		names:    "serverpubkey serverrsapublickeyfile serverpublickeypath",
 		instead:  "Protect the password with TLS: set DB_SSL_MODE=verify-full.",
-		replaced: func(tls engine.TLS) bool { return tls.Mode == engine.TLSVerifyCA || tls.Mode == engine.TLSVerifyFull },
+		replaced: verifiesServer,
 	},
 	{
 		names:   "tlsciphersuites enabledsslciphersuites sslcipher sslcrl sslcrlpath tlssockettype",
@@ -39,7 +39,8 @@ var unobeyed = []struct {
 		instead: "Remove it, and give the password or the token in DB_PASSWORD.",
 	},
 	{
-		names:   "socksproxyhost socketfactory localsocketaddress pipe namedpipepath sharedmemory dnssrv galeraallowedstate",
+		names: `socksproxyhost socketfactory localsocketaddress pipe namedpipepath sharedmemory dnssrv
+			galeraallowedstate`,
 		instead: "Remove it, and give the host and port of the server or of a local proxy.",
 	},
 	{
@@ -50,14 +51,20 @@ var unobeyed = []struct {
 	{names: "maxrows sqlselectlimit", instead: "Remove it, and set MAX_ROWS."},
 }
 
+func verifiesServer(tls engine.TLS) bool {
+	return tls.Mode == engine.TLSVerifyCA || tls.Mode == engine.TLSVerifyFull
+}
+
 // refusal returns an error for an option that may neither be obeyed nor skipped.
 func (p *parser) refusal(option engine.Option) error {
 	// These values are the drivers' defaults.
-	if isOff(option.Value) || option.Value == "" || option.Value == "-1" || strings.HasSuffix(option.Value, ".StandardSocketFactory") {
+	if isOff(option.Value) || option.Value == "" || option.Value == "-1" ||
+		strings.HasSuffix(option.Value, ".StandardSocketFactory") {
 		return nil
 	}
 	for _, group := range unobeyed {
-		if slices.Contains(strings.Fields(group.names), fold(option.Key)) && (group.replaced == nil || !group.replaced(p.cfg.TLS)) {
+		if slices.Contains(strings.Fields(group.names), fold(option.Key)) &&
+			(group.replaced == nil || !group.replaced(p.cfg.TLS)) {
 			return invalid(option.Key, "is not supported, and is not safe to skip").WithHint("%s", group.instead)
 		}
 	}

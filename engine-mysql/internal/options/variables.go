@@ -34,9 +34,10 @@ func (o *Options) GuessedNames() (names []string) {
 
 var (
 	variableName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
-	assignment   = regexp.MustCompile(`(?is)^(?:(?:SESSION|LOCAL)\s+|@@(?:SESSION\.|LOCAL\.)?)?(@?[a-z_][\w.]*)\s*:?=\s*(.*)$`)
-	bareValue    = regexp.MustCompile(`(?i)^(-?\d+(\.\d+)?|TRUE|FALSE|DEFAULT|NULL)$`)
-	plainText    = regexp.MustCompile(`^[\w ,:=+./-]*$`)
+	assignment   = regexp.MustCompile(`(?is)^(?:(?:SESSION|LOCAL)\s+|@@(?:SESSION\.|LOCAL\.)?)?` +
+		`(@?[a-z_][\w.]*)\s*:?=\s*(.*)$`)
+	bareValue = regexp.MustCompile(`(?i)^(-?\d+(\.\d+)?|TRUE|FALSE|DEFAULT|NULL)$`)
+	plainText = regexp.MustCompile(`^[\w ,:=+./-]*$`)
 )
 
 // managed are the variables that the engine sets for each call or relies on, and those that tune a driver.
@@ -55,7 +56,8 @@ func (p *parser) takeVariable(variable Variable, value string) error {
 		return nil
 	}
 	switch name {
-	case "transaction_read_only", "tx_read_only", "transaction_isolation", "tx_isolation", "time_zone", "character_set_results":
+	case "transaction_read_only", "tx_read_only", "transaction_isolation", "tx_isolation", "time_zone",
+		"character_set_results":
 		return p.take(engine.Option{Key: name, Value: value})
 	case "character_set_client":
 		return p.takeCharset(name, value)
