@@ -12,7 +12,8 @@ const defaultPort = 3306
 func New() engine.Engine {
 	return mysqlEngine{engine.Info{
 		Name: "mysql", Aliases: []string{"mysql2", "trilogy", "tidb", "oceanbase"}, DefaultPort: defaultPort,
-		Secrets: dialect.Secrets(),
+		HostLists: true,
+		Secrets:   dialect.Secrets(),
 		Keywords: []string{
 			"port", "uid", "allowpublickeyretrieval", "allowuservariables", "allow user variables",
 			"convert zero datetime", "treattinyasboolean",
