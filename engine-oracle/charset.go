@@ -1,9 +1,11 @@
 package oracle
 
 import (
+	"database/sql/driver"
 	"slices"
 	"unicode/utf8"
 
+	goora "github.com/sijms/go-ora/v2"
 	"github.com/sijms/go-ora/v2/converters"
 )
 
@@ -51,10 +53,18 @@ func (c charset) lacks(text string) (rune, bool) {
 func (c charset) shifts() bool { return slices.Contains([]int{833, 835, 842, 853, 864}, c.GetLangID()) }
 
 // decodeCLOB knows that a LOB holds UTF-16 unless its character set has one byte for each character.
-func (c *driverConn) decodeCLOB(encoded []byte, form int) string {
+func (c *driverConn) decodeCLOB(encoded []byte, column *goora.ParameterInfo) string {
 	const nationalForm = 2
-	if form == nationalForm || c.database.GetLangID() >= firstMultibyte {
+	if column.CharsetForm == nationalForm || c.database.GetLangID() >= firstMultibyte || locatorSaysUTF16(column) {
 		return converters.NewStringConverter(al16utf16).Decode(encoded)
 	}
 	return c.database.Decode(encoded)
+}
+
+// locatorSaysUTF16 reads the server's own flag, from the one locator of a column that the driver keeps: the latest.
+func locatorSaysUTF16(column *goora.ParameterInfo) bool {
+	const flagsAt, variableWidth = 6, 0x80
+	lob, _ := (*private[driver.Value](column, "oPrimValue")).(goora.Lob)
+	locator := *private[[]byte](&lob, "sourceLocator")
+	return len(locator) > flagsAt && locator[flagsAt]&variableWidth != 0
 }

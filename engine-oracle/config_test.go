@@ -57,7 +57,7 @@ func TestConnectionStrings(t *testing.T) {
 			t.Errorf("%s:\ngot  %s\nwant %s", text, got, want)
 		}
 	}
-	for _, text := range []string{"postgres://app:pw@db/shop", "oracle://app:pw@db/shop", "data/a@2024/shop.db", "data/a@b.csv", "/srv/a@b", "Server=a;Password=b/c@d", "(old)/shop.db"} {
+	for _, text := range []string{"postgres://app:pw@db/shop", "oracle://app:pw@db/shop", "data/a@2024/shop.db", "/@2024.db", "/srv/a@b", "Server=a;Password=b/c@d", "(old)/shop.db"} {
 		if _, ok, _ := (oracleDB{}).ParseTarget(text); ok {
 			t.Errorf("%s was taken for Oracle's", text)
 		}

@@ -108,7 +108,7 @@ func (r *rows) Next(cells []driver.Value) error {
 	}
 	for _, i := range r.clobs {
 		if encoded, ok := cells[i].([]byte); ok {
-			cells[i] = r.conn.decodeCLOB(encoded, (*r.columns)[i].CharsetForm)
+			cells[i] = r.conn.decodeCLOB(encoded, &(*r.columns)[i])
 		}
 	}
 	for _, i := range r.intervals {

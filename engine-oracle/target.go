@@ -10,11 +10,13 @@ import (
 var (
 	jdbcPrefix = lazyRegexp(`(?i)^jdbc:oracle:(thin|oci8?):`)
 	// SQL*Plus's user/password@identifier, where the identifier could not be the rest of a file's path.
-	sqlPlusForm = lazyRegexp(`(?is)^(?:[\w$#\[\]]+/.*|/)@(\s*\(.*|(tcps?:)?//.+|[\w.,\[\]:-]+[:/][\w$#.:/-]+(\?.*)?|[\w-]+(\.world|(\.[\w-]+){2,})?(\?\w+=.*)?)(\s+as\s+sys\w+)?$`)
+	sqlPlusForm = lazyRegexp(`(?is)^(?:[\w$#\[\]]+/.*|/)@(\s*\(.*|(tcps?:)?//.+|[\w.,\[\]:-]+[:/][\w$#.:/-]+(\?.*)?|[\w.-]+(\?\w+=.*)?)(\s+as\s+sys\w+)?$`)
 	// A path such as data/backup@2024/shop.db has the same shape.
 	databaseFile    = lazyRegexp(`(?i)\.(db3?|sqlite3?)$`)
 	descriptorStart = lazyRegexp(`(?i)(^|@)\s*\(\s*(DESCRIPTION|ADDRESS)`)
-	roleSuffix      = lazyRegexp(`(?i)\s+as\s+(sys\w+)$`)
+	// The common parser reads host:port/service, but not with a kind of server process after it.
+	pooledForm = lazyRegexp(`(?i)^(//)?[\w.-]+(:\d+)?/[\w.$#-]+:(pooled|dedicated|shared)$`)
+	roleSuffix = lazyRegexp(`(?i)\s+as\s+(sys\w+)$`)
 )
 
 // ParseTarget takes JDBC URLs, user/password@identifier and bare descriptors.
@@ -22,6 +24,9 @@ var (
 func (oracleDB) ParseTarget(text string) (engine.Config, bool, error) {
 	text = strings.TrimSpace(text)
 	prefix := jdbcPrefix().FindString(text)
+	if pooledForm().MatchString(text) {
+		return engine.Config{Type: "oracle", Database: text}, true, nil
+	}
 	bare := strings.HasPrefix(text, "(") && descriptorStart().MatchString(text)
 	if prefix == "" && !bare && (!sqlPlusForm().MatchString(text) || databaseFile().MatchString(text)) {
 		return engine.Config{}, false, nil

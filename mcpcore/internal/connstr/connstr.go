@@ -66,11 +66,15 @@ func parse(text, dir string, declared engine.Engine, known roster) (target, erro
 	if text == "" {
 		return target{}, nil
 	}
-	if rootedPath.MatchString(beforeOptions(text)) {
-		return known.file(declared, text)
+	rooted := rootedPath.MatchString(beforeOptions(text))
+	// In "/@name" the slash may stand between an empty user and an empty password.
+	if !rooted || strings.HasPrefix(text, "/@") {
+		if found, ok, err := known.parseOwn(text); ok || err != nil {
+			return found, err
+		}
 	}
-	if found, ok, err := known.parseOwn(text); ok || err != nil {
-		return found, err
+	if rooted {
+		return known.file(declared, text)
 	}
 	if found, ok, err := parseURL(text, dir, known); ok || err != nil {
 		return found, err

@@ -24,6 +24,9 @@ func (*fake) Open(engine.Config) (engine.Connector, error) { return nil, errors.
 type thin struct{ fake }
 
 func (*thin) ParseTarget(text string) (engine.Config, bool, error) {
+	if text == "/@alias" || strings.HasPrefix(text, "(OWN=") {
+		return engine.Config{Database: text}, true, nil
+	}
 	rest, ok := strings.CutPrefix(text, "jdbc:oracle:thin:@")
 	if ok && rest == "" {
 		return engine.Config{}, false, errors.New("no address")
@@ -69,6 +72,12 @@ func expect(t *testing.T, text string, base, want config) {
 	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(config{}, "Getenv", "Dir"), cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", text, diff)
 	}
+}
+
+func TestAnEnginesOwnSyntaxInPlaceOfAPathOrASource(t *testing.T) {
+	expect(t, "/@alias", config{}, config{Type: "oracle", Database: "/@alias"})
+	expect(t, "User Id=app;Data Source=(OWN=(A=b));Pooling=no", config{},
+		config{Type: "oracle", User: "app", Database: "(OWN=(A=b))", Options: options("pooling", "no")})
 }
 
 func TestSpellingsOfOneTarget(t *testing.T) {

@@ -42,6 +42,10 @@ func parseKeywords(text string, declared engine.Engine, known roster) (target, e
 		if roleOf(option.Key) != source {
 			continue
 		}
+		if own, ok, err := known.parseOwn(option.Value); ok && (declared == nil || declared == own.engine) {
+			own.Options = append(own.Options, slices.Delete(options, i, i+1)...)
+			return own, err
+		}
 		if declared != nil && isFile(declared) || declared == nil && looksLikeFile(option.Value) {
 			found, err := known.file(declared, option.Value)
 			found.Options = slices.Delete(options, i, i+1)
