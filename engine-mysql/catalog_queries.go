@@ -93,7 +93,7 @@ func (q catalogQueries) keyActions() catalogQuery {
 	return catalogQuery{sql: from + " UNION ALL " + to, width: 5}
 }
 
-// checks fixes the order of its join on MySQL, whose own choice takes seconds on a few hundred tables.
+// checks has a DISTINCT on MySQL to keep the two views apart. Merged, they pair every table with every other.
 func (q catalogQueries) checks() catalogQuery {
 	if q.facts.product == mariaDB {
 		where := q.filter("constraint_schema", "table_name")

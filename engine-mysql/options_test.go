@@ -95,7 +95,7 @@ func TestReadOnlyOptions(t *testing.T) {
 func TestOptionsThatStopTheStart(t *testing.T) {
 	for _, query := range []string{
 		"socksProxyHost=proxy", "trustCertificateKeyStoreUrl=file:a.jks", "maxRows=10", "serverPubKey=key",
-		"charset=binary",
+		"charset=binary", "port=1,2",
 		"initSql=DELETE FROM t", "sessionVariables=GLOBAL read_only=0", "transactionIsolation=NONE",
 		"tlsVersions=TLSv1.1", "collation=a b",
 	} {

@@ -2,6 +2,7 @@ package surface
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/any-db-mcp/any-db-mcp/e2e/internal/harness"
@@ -57,5 +58,21 @@ func TestMySQLKilledReadIsNotRunAgain(t *testing.T) {
 		db.Await(t, "1", sleeping)
 		db.Exec(t, "KILL "+id)
 		(<-ended).Want(t, "code", `"connection_failed"`)
+	}, harness.MySQL, harness.MariaDB)
+}
+
+func TestMySQLHostsFailOver(t *testing.T) {
+	eachEngine(t, func(t *testing.T, db *testdb.Database) {
+		db.Exec(t, "CREATE TABLE t (n int)")
+		first := testdb.NewProxy(t, db.Config)
+		address := testdb.Address(db.Config)
+		url := strings.Replace(db.URL(), address, testdb.Address(first.Config)+","+address, 1) + "?connectTimeout=2000"
+		first.SetSilent(true)
+		client := serve(t, db, env{"DB_URL": url})
+		client.OK(t, "query", args{"sql": "SELECT n FROM t"})
+
+		first.SetSilent(false)
+		client.OK(t, "execute", args{"sql": "INSERT INTO t VALUES (1)"})
+		wantList(t, db.Rows(t, "SELECT n FROM t")[0], "1")
 	}, harness.MySQL, harness.MariaDB)
 }

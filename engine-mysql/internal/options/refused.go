@@ -48,6 +48,8 @@ var unobeyed = []struct {
 			customcharsetmapping clobcharacterencoding readdefaultfile readdefaultgroup optionfiles`,
 		instead: "Remove it, and write what it would set into the connection string.",
 	},
+	// The core leaves a port among the options only if it is a list.
+	{names: "port portnumber", instead: "Write each port after its host, as in a:3306,b:3307."},
 	{names: "maxrows sqlselectlimit", instead: "Remove it, and set MAX_ROWS."},
 }
 
