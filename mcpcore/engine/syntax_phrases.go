@@ -41,6 +41,10 @@ type Phrases struct {
 	// RowVersions are the names by which the columns that DML returns may call the changed row.
 	RowVersions Words
 
+	// ProcedureCalls stand before the name of a procedure in code, as CALL does.
+	// DynamicSQL run a text as SQL, as any other EXECUTE does.
+	ProcedureCalls, DynamicSQL Rules
+
 	// CreateOptions stand between CREATE or ALTER and the kind of object.
 	CreateOptions Rules
 	// Indexes begin an index among the columns of a table, and follow ADD or DROP in ALTER TABLE.

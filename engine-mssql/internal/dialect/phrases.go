@@ -15,6 +15,9 @@ func phrases() engine.Phrases {
 		TableHints:   engine.NewPhrases("WITH ( ... ); TABLESAMPLE SYSTEM? ( ... ); REPEATABLE ( !<name> ... )"),
 		RowVersions:  engine.NewWords("INSERTED DELETED"),
 
+		ProcedureCalls: engine.NewPhrases("EXEC|EXECUTE <variable> = !<variable>; EXEC|EXECUTE !AS|(|<variable>"),
+		DynamicSQL:     engine.NewPhrases("EXEC (; EXEC <variable> !=; EXEC <variable> = <variable>"),
+
 		CreateOptions: engine.NewPhrases("CLUSTERED|NONCLUSTERED|COLUMNSTORE|SPATIAL"),
 		Indexes:       engine.NewPhrases("INDEX"),
 		ColumnOptions: engine.NewPhrases("IDENTITY|SPARSE|ROWGUIDCOL|FILESTREAM|PERSISTED; MASKED|ENCRYPTED WITH; WITH VALUES"),

@@ -20,6 +20,8 @@ func phrases() engine.Phrases {
 		Units:        engine.NewWords("YEAR MONTH DAY HOUR MINUTE SECOND"),
 		MultiInserts: engine.NewPhrases("ALL; FIRST !(|VALUES|SELECT"),
 
+		DynamicSQL: engine.NewPhrases("dbms_sql ."),
+
 		CreateOptions: engine.NewPhrases("BITMAP|EDITIONABLE|NONEDITIONABLE|EDITIONING|PUBLIC|PRIVATE|FORCE; NO FORCE"),
 		ColumnOptions: engine.NewPhrases("VISIBLE|INVISIBLE|ENCRYPT|DECRYPT|VIRTUAL|SORT|ENABLE|DISABLE"),
 		Redefinitions: engine.NewPhrases("MODIFY"),

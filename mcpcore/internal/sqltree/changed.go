@@ -15,6 +15,19 @@ func (t *Tree) Changed(w *Write) (tables []*Table, complete bool) {
 	return f.tables, f.complete
 }
 
+// ViewBases returns the tables and views that a write may change through the view that t defines.
+// Complete is false if there may be others.
+func (t *Tree) ViewBases() (tables []*Table, complete bool) {
+	query, ok := t.Root.(*Query)
+	if view, isView := t.Root.(*CreateView); isView {
+		query, ok = view.Query, true
+	}
+	if !ok {
+		return nil, false
+	}
+	return t.Changed(&Write{With: query.With, Verb: Delete, Targets: []Source{&Derived{Query: query}}})
+}
+
 // Targets returns the sources of w whose rows it may change: each a *Table or a *Derived from Targets or From.
 func (t *Tree) Targets(w *Write) []Source {
 	targets := Leaves(w.Targets...)

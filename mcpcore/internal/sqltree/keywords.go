@@ -141,7 +141,8 @@ func (p *parser) valueEndsAt(i int) bool {
 	if t.Kind == sqlscan.Symbol {
 		return t.Text == "" || t.Is(",") || t.Is(";")
 	}
-	return t.In(valueEnds) || p.clauseAt(i) || p.joinAt(i) || p.reserved(i) && p.writeAt(i)
+	return t.In(valueEnds) || p.clauseAt(i) || p.joinAt(i) || p.reserved(i) && p.writeAt(i) ||
+		p.phraseAt(p.vendor.ProcedureCalls, i)
 }
 
 // itemAliasAt reports whether token i is an alias without AS. Nearly any keyword can be one.
@@ -161,7 +162,7 @@ func (p *parser) tableAliasAt(i int) bool {
 	if !p.nameAt(i) || p.clauseAt(i) || p.joinAt(i) || p.phraseAt(p.vendor.TableHints, i) {
 		return false
 	}
-	if p.isAt(i, "USING", "WHEN", "SELECT", "FOR", "AS") || p.reserved(i) && p.writeAt(i) {
+	if p.isAt(i, "USING", "WHEN", "SELECT", "FOR", "AS") || p.phraseAt(p.vendor.ProcedureCalls, i) || p.reserved(i) && p.writeAt(i) {
 		return false
 	}
 	return !p.isAt(i, "SET", "VALUES") || !p.reserved(i)

@@ -52,6 +52,8 @@ type Call struct {
 	Extras []Expr
 	// Windowed says that OVER follows.
 	Windowed bool
+	// Procedure marks a call that is a statement of its own, as after CALL.
+	Procedure bool
 }
 
 // A Cast converts a value.

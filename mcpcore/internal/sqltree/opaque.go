@@ -110,28 +110,3 @@ func (p *parser) asColumn(source Node) []Node {
 	}
 	return []Node{&Column{table.Name}}
 }
-
-// code reads the rest of the tokens as procedural code, and finds the statements and calls in it.
-func (p *parser) code() *Opaque {
-	o := &Opaque{Span: Span{Start: p.pos}}
-	for !p.done() {
-		switch {
-		case p.is("TRUNCATE") && p.nameAt(p.pos+1) && !p.isAt(p.pos-1, "OR", "BEFORE", "AFTER"):
-			o.Parts = append(o.Parts, p.truncate())
-		case p.writeAt(p.pos) && !p.namesEvent():
-			o.Parts = append(o.Parts, p.write(nil))
-		case p.is("CASE", "END"):
-			p.pos++ // as statements, these hold others
-		default:
-			p.loosePart(o)
-		}
-	}
-	o.End = p.pos
-	return o
-}
-
-// namesEvent reports whether the verb at the next token only says when a trigger fires, or what is locked.
-func (p *parser) namesEvent() bool {
-	return p.isAt(p.pos-1, "FOR", "ON", "OR", "OF", "BEFORE", "AFTER") && p.isAt(p.pos+1, "ON", "OR", "OF", "AS", "TO") ||
-		p.is("UPDATE") && p.isAt(p.pos+1, "(") && p.isAt(p.pos+3, ")")
-}

@@ -21,6 +21,8 @@ type Tree struct {
 	// Unknown are the clauses and statements, at any depth, that the parser does not know. They may name tables and
 	// use columns in any way. An Opaque that only stands for a value is not among them.
 	Unknown []*Opaque
+	// Dynamic marks code that builds SQL as it runs, or that drops or alters an object.
+	Dynamic bool
 }
 
 // Parse returns the tree of a statement that has passed the gate.
