@@ -21,6 +21,8 @@ type Privacy struct {
 	RowColumns Words
 	// RowValues lets the name of a table or its alias stand for a whole row.
 	RowValues bool
+	// Packers are the functions whose result only holds their arguments, as a JSON object or an array does.
+	Packers Words
 	// InTables lets the name of a table follow IN.
 	InTables bool
 	// ImplicitRecursion lets the body of a WITH clause refer to its own name without RECURSIVE.

@@ -104,6 +104,18 @@ type Grammar struct {
 	IndirectTargets bool
 	// HavingSeesAliases makes a name in HAVING mean a column of the result, before one of a table.
 	HavingSeesAliases bool
+	// SharedColumns is where * puts the columns that USING or NATURAL joins on.
+	SharedColumns SharedColumns
 	// PlansEvaluate says that planning a statement may evaluate parts of it.
 	PlansEvaluate bool
 }
+
+// SharedColumns is an order for the columns of a join in which both sides share some.
+type SharedColumns int
+
+// The orders.
+const (
+	SharedAsListed  SharedColumns = iota // first, as USING lists them; this is standard SQL
+	SharedAsInTable                      // first, as the leading table has them; in a RIGHT JOIN the right one leads
+	SharedInPlace                        // where the left side has them; a comma joins as JOIN does
+)

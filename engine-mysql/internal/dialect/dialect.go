@@ -25,7 +25,8 @@ func New(mariadb bool, version int, sqlMode string) *engine.Dialect {
 				engine.Rule{Match: "ANALYZE", Form: engine.FormPrefix},
 			),
 			Compounds: engine.NewWords("CASE FOR IF LOOP REPEAT WHILE"), Reserved: engine.NewWords(reserved),
-			Phrases: s.phrases(), JoinedTargets: true, HavingSeesAliases: true, PlansEvaluate: true,
+			Phrases: s.phrases(), SharedColumns: engine.SharedAsInTable,
+			JoinedTargets: true, HavingSeesAliases: true, PlansEvaluate: true,
 		},
 	}
 }

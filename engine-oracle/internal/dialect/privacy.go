@@ -22,6 +22,7 @@ func privacy() engine.Privacy {
 		},
 		Inspections: engine.Disclosure{Nothing: "set_constraint_* set_constraints_*"},
 		RowColumns:  engine.NewWords("ROWID ORA_ROWSCN"),
+		Packers:     engine.NewWords("VALUE JSON_OBJECT JSON_ARRAY JSON_ARRAYAGG"),
 		RowValues:   true, ImplicitRecursion: true,
 	}
 }

@@ -34,6 +34,8 @@ func privacy() engine.Privacy {
 		},
 		Inspections: engine.Disclosure{Nothing: "show_* set_constraints_* notify_*"},
 		RowColumns:  engine.NewWords("CTID TABLEOID XMIN XMAX CMIN CMAX"),
-		RowValues:   true, GroupsByKey: true,
+		Packers: engine.NewWords(`ROW ROW_TO_JSON TO_JSON TO_JSONB JSON_AGG JSONB_AGG ARRAY_AGG ARRAY_TO_JSON JSONB_PRETTY
+			JSON_BUILD_OBJECT JSONB_BUILD_OBJECT JSON_BUILD_ARRAY JSONB_BUILD_ARRAY JSON_OBJECT_AGG JSONB_OBJECT_AGG HSTORE`),
+		RowValues: true, GroupsByKey: true,
 	}
 }

@@ -28,7 +28,7 @@ func New() *engine.Dialect {
 				engine.Rule{Match: "sqlite_*", Effect: engine.EffectDefine},
 			),
 			Reserved: engine.NewWords(reserved),
-			Phrases:  phrases(),
+			Phrases:  phrases(), SharedColumns: engine.SharedInPlace,
 		},
 	}
 }
