@@ -114,6 +114,13 @@ func TestNoCallOutlivesItsTimeout(t *testing.T) {
 	}
 }
 
+func TestWriteStuckAtCommitClaimsNeitherOutcome(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, client := (&faultyDriver{method: "Commit", times: 1, fault: hang}).serve(t)
+		wantReply(t, client, insert, `"committed":null,"rolledBack":false`)
+	})
+}
+
 func TestAbandonedSessionsAreBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		driver := &faultyDriver{method: "Read", times: 2, fault: hang}

@@ -43,7 +43,8 @@ func ExampleNew() {
 	for _, sql := range []string{"INSERT INTO items VALUES (1)", "SELECT name FROM items"} {
 		_, err := client.CallTool(ctx, &mcp.CallToolParams{Name: "query", Arguments: map[string]string{"sql": sql}})
 		if err != nil {
-			log.Fatal(err)
+			fmt.Println(err)
+			return
 		}
 	}
 	// Output:
@@ -70,13 +71,15 @@ func ExampleServer_Session() {
 	defer client.Close()
 	for tool, err := range client.Tools(ctx, nil) {
 		if err != nil {
-			log.Fatal(err)
+			fmt.Println(err)
+			return
 		}
 		fmt.Println(tool.Name)
 	}
 	result, err := client.CallTool(ctx, &mcp.CallToolParams{Name: "on_call"})
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	fmt.Println(result.Content[0].(*mcp.TextContent).Text)
 	// Output:

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/any-db-mcp/any-db-mcp/e2e/internal/harness"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/enginetest/testdb"
 )
@@ -173,4 +175,27 @@ func TestCancelledWriteThatCommittedIsReplayed(t *testing.T) {
 		wantPayment(t, textOf(server.Receive(t)), 2, "")
 		db.Await(t, "2", payments)
 	})
+}
+
+func TestWriteCancelledInASessionIsReplayed(t *testing.T) {
+	db := slowCommits(t)
+	server := harness.StartHTTP(t, harness.Options{Env: harness.Env{"DB_URL": db.URL()}})
+	client := server.Connect(t, "", stateful)
+	pay := on("", "INSERT INTO payments (amount) VALUES (5) RETURNING id")
+	release := holdCommits(t, db)
+	ctx, cancel := context.WithCancel(t.Context())
+	ended := make(chan error)
+	go func() {
+		_, err := client.Session.CallTool(ctx, &mcp.CallToolParams{Name: "execute", Arguments: pay})
+		ended <- err
+	}()
+	db.Await(t, "1", awaitingLock)
+	cancel()
+	if <-ended == nil {
+		t.Fatal("the call was not cancelled")
+	}
+	time.Sleep(newsTime)
+	release()
+	wantPayment(t, server.Connect(t, "", stateful).Call(t, "execute", pay), 1, "true") // in a new session too
+	db.Await(t, "1", payments)
 }

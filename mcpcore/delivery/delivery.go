@@ -1,8 +1,8 @@
 // Package delivery lets a transport tell the server whether a reply reached its client.
 //
 // A client repeats a request whose reply it never got. If that request was a write that committed, the server answers
-// the repeat with the stored reply, and does not write again. It needs a [Receipt] in the request's context to know that
-// the reply was lost. With none, it takes a reply for lost only if the context was cancelled.
+// the repeat with the stored reply, and does not write again. It needs a [Receipt] in the request's context to know
+// that the reply was lost. With none, it takes a reply for lost only if the context was cancelled.
 package delivery
 
 import (

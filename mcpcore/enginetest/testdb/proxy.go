@@ -19,7 +19,7 @@ type Proxy struct {
 	workers sync.WaitGroup
 
 	mu         sync.Mutex
-	links      map[*link]struct{}
+	conns      map[*proxiedConn]struct{}
 	roundTrips int
 	received   int64
 	silent     bool
@@ -28,14 +28,14 @@ type Proxy struct {
 	trigger    []byte
 }
 
-// link is one proxied connection. The proxy's mutex guards its fields.
-type link struct {
+// proxiedConn is one proxied connection. The proxy's mutex guards its fields.
+type proxiedConn struct {
 	client, server net.Conn
 	// asked is set from when the client speaks until the server does.
 	asked bool
 	// tail is the end of what the client sent, in case a trigger spans two reads.
 	tail []byte
-	// severed marks a link whose server may finish its work, but whose client gets no answer.
+	// severed marks a proxiedConn whose server may finish its work, but whose client gets no answer.
 	severed bool
 }
 
@@ -46,7 +46,7 @@ func NewProxy(t testing.TB, cfg engine.Config) *Proxy {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &Proxy{Config: cfg, target: Address(cfg), links: map[*link]struct{}{}}
+	p := &Proxy{Config: cfg, target: Address(cfg), conns: map[*proxiedConn]struct{}{}}
 	p.Config.Host, p.Config.Port = "127.0.0.1", listener.Addr().(*net.TCPAddr).Port
 	if cfg.TLS.Mode == "" {
 		p.Config.TLS.Mode = engine.TLSDisable
@@ -87,7 +87,7 @@ func (p *Proxy) Received() (n int64) {
 // Cut closes every open connection. New ones still work.
 func (p *Proxy) Cut() {
 	p.locked(func() {
-		for l := range p.links {
+		for l := range p.conns {
 			l.close()
 		}
 	})
@@ -106,7 +106,7 @@ func (p *Proxy) locked(f func()) {
 	f()
 }
 
-func (l *link) close() {
+func (l *proxiedConn) close() {
 	l.client.Close()
 	l.server.Close()
 }
@@ -117,9 +117,9 @@ func (p *Proxy) serve(client net.Conn) {
 		client.Close()
 		return
 	}
-	l := &link{client: client, server: server}
+	l := &proxiedConn{client: client, server: server}
 	p.locked(func() {
-		p.links[l] = struct{}{}
+		p.conns[l] = struct{}{}
 		if p.closed {
 			l.close()
 		}
@@ -134,7 +134,7 @@ func (p *Proxy) serve(client net.Conn) {
 		server.Close()
 		if !p.silent {
 			client.Close()
-			delete(p.links, l)
+			delete(p.conns, l)
 		}
 	})
 }
@@ -153,7 +153,7 @@ func pump(from, to net.Conn, pass func([]byte) bool) {
 	}
 }
 
-func (p *Proxy) request(l *link, data []byte) bool {
+func (p *Proxy) request(l *proxiedConn, data []byte) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.silent {
@@ -169,7 +169,7 @@ func (p *Proxy) request(l *link, data []byte) bool {
 	return true
 }
 
-func (p *Proxy) answer(l *link, data []byte) bool {
+func (p *Proxy) answer(l *proxiedConn, data []byte) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if l.severed {

@@ -55,7 +55,8 @@ func NewRedactor(engines []engine.Engine) *Redactor {
 	name := anyOf(r.names)
 	patterns := []string{urlUser, `(` + name + `)(?:` + valueStart + `)`, `(` + name + listEnd + `)`}
 	for _, c := range r.clauses {
-		r.clues = append(r.clues, slices.MaxFunc(c.phrase, func(a, b string) int { return cmp.Compare(len(a), len(b)) }))
+		longest := slices.MaxFunc(c.phrase, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+		r.clues = append(r.clues, longest)
 		patterns = append(patterns, c.pattern())
 	}
 	slices.Sort(r.clues)

@@ -10,21 +10,21 @@ import (
 
 // A Cache keeps the latest catalog of one database, for as long as the database says that it is current.
 type Cache struct {
-	names, full shelf
+	names, full cacheSlot
 }
 
-// A shelf keeps one snapshot. Its turn lets one reader load while the others wait for the result.
-type shelf struct {
+// A cacheSlot keeps one snapshot. Its turn lets one reader load while the others wait for the result.
+type cacheSlot struct {
 	kept atomic.Pointer[Snapshot]
 	turn chan struct{}
 }
 
 // NewCache returns an empty cache.
 func NewCache() *Cache {
-	return &Cache{names: shelf{turn: make(chan struct{}, 1)}, full: shelf{turn: make(chan struct{}, 1)}}
+	return &Cache{names: cacheSlot{turn: make(chan struct{}, 1)}, full: cacheSlot{turn: make(chan struct{}, 1)}}
 }
 
-func (s *shelf) at(version string) *Snapshot {
+func (s *cacheSlot) at(version string) *Snapshot {
 	if kept := s.kept.Load(); kept != nil && kept.version == version {
 		return kept
 	}
@@ -53,8 +53,8 @@ func (r Reader) Full(ctx context.Context) (*Snapshot, error) {
 	return r.cached(ctx, &r.Cache.full, engine.Scope{}, engine.Scope{})
 }
 
-// cached keeps scope on a shelf. Where nothing can be kept, it reads only what is needed.
-func (r Reader) cached(ctx context.Context, shelf *shelf, scope, needed engine.Scope) (*Snapshot, error) {
+// cached keeps scope on a slot. Where nothing can be kept, it reads only what is needed.
+func (r Reader) cached(ctx context.Context, slot *cacheSlot, scope, needed engine.Scope) (*Snapshot, error) {
 	// The version is read first, so that a change during the load makes the snapshot look old, never new.
 	version, err := r.Inspector.CatalogVersion(ctx)
 	if err != nil {
@@ -67,12 +67,12 @@ func (r Reader) cached(ctx context.Context, shelf *shelf, scope, needed engine.S
 		return full, nil
 	}
 	select {
-	case shelf.turn <- struct{}{}:
-		defer func() { <-shelf.turn }()
+	case slot.turn <- struct{}{}:
+		defer func() { <-slot.turn }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if kept := shelf.at(version); kept != nil {
+	if kept := slot.at(version); kept != nil {
 		return kept, nil
 	}
 	snapshot, err := r.Inspect(ctx, scope)
@@ -80,7 +80,7 @@ func (r Reader) cached(ctx context.Context, shelf *shelf, scope, needed engine.S
 		return nil, err
 	}
 	snapshot.version = version
-	shelf.kept.Store(snapshot)
+	slot.kept.Store(snapshot)
 	return snapshot, nil
 }
 

@@ -28,11 +28,11 @@ type Database struct {
 	Restriction string
 
 	// schemas are where unqualified names may lead. On some engines a database is a schema.
-	schemas []string
-	place   place
-	pool    *pool
-	catalog *catalog.Cache
-	privacy *privacy.Policy
+	schemas  []string
+	location location
+	pool     *pool
+	catalog  *catalog.Cache
+	privacy  *privacy.Policy
 }
 
 var lastID atomic.Uint64
@@ -48,15 +48,15 @@ func open(name string, eng engine.Engine, cfg engine.Config, policy settings.Pol
 		return nil, err
 	}
 	db := &Database{
-		Name:    name,
-		ID:      lastID.Add(1),
-		Type:    eng.Info().Name,
-		Policy:  policy,
-		schemas: []string{cfg.Schema, cfg.Database},
-		place:   placeOf(eng.Info(), cfg),
-		pool:    newPool(connector, policy.MaxPoolSize, policy.QueryTimeout),
-		catalog: catalog.NewCache(),
-		privacy: private,
+		Name:     name,
+		ID:       lastID.Add(1),
+		Type:     eng.Info().Name,
+		Policy:   policy,
+		schemas:  []string{cfg.Schema, cfg.Database},
+		location: locationOf(eng.Info(), cfg),
+		pool:     newPool(connector, policy.MaxPoolSize, policy.QueryTimeout),
+		catalog:  catalog.NewCache(),
+		privacy:  private,
 	}
 	if limiter, ok := connector.(engine.ModeLimiter); ok {
 		db.restrict(limiter.MaxMode())

@@ -52,7 +52,8 @@ func (p *pool) acquire(ctx context.Context) (conn engine.Conn, reused bool, err 
 	p.mu.Lock()
 	if p.closed {
 		p.mu.Unlock()
-		return nil, false, engine.Errorf(engine.CodeNotConnected, "The connection has been closed.").WithHint("Call connect.")
+		return nil, false, engine.Errorf(engine.CodeNotConnected, "The connection has been closed.").
+			WithHint("Call connect.")
 	}
 	p.lent++
 	if last := len(p.idle) - 1; last >= 0 {
@@ -87,7 +88,8 @@ func (p *pool) takeSlot(ctx context.Context) error {
 		if errors.Is(ctx.Err(), context.Canceled) {
 			return ctx.Err()
 		}
-		busy := engine.Errorf(engine.CodeTimeout, "All %d sessions of the connection pool stayed busy; nothing was sent.", cap(p.slots))
+		busy := engine.Errorf(engine.CodeTimeout,
+			"All %d sessions of the connection pool stayed busy; nothing was sent.", cap(p.slots))
 		busy.Err = ErrBusy
 		return busy.WithHint("Try again when other calls have finished, or raise MAX_POOL_SIZE.")
 	}

@@ -102,10 +102,10 @@ func (r *Registry) openTarget(name, url string, target engine.Config, ceiling se
 	if err != nil {
 		return nil, err
 	}
-	policy, where := ceiling, placeOf(eng.Info(), cfg)
+	policy, where := ceiling, locationOf(eng.Info(), cfg)
 	replyLimitSet := r.replyLimitSet
 	for _, db := range r.configured {
-		if where.overlaps(db.place) {
+		if where.overlaps(db.location) {
 			policy = under(db.Policy, policy)
 			replyLimitSet = replyLimitSet || db.ReplyLimitSet
 		}

@@ -137,7 +137,8 @@ func (s *Session) Lookup(name string) (*Database, error) {
 	defer s.mu.Unlock()
 	opened := s.own[name]
 	if opened == nil {
-		return nil, engine.Errorf(engine.CodeNotFound, "There is no connection named %q.", name).WithHint("%s", s.choices())
+		return nil, engine.Errorf(engine.CodeNotFound, "There is no connection named %q.", name).
+			WithHint("%s", s.choices())
 	}
 	if opened.expiry != nil {
 		opened.expiry.Reset(ownIdleTimeout)

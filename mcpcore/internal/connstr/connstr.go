@@ -19,7 +19,7 @@ const maxLength = 16 << 10
 // Resolve picks the engine for a target and returns the target's settings.
 // The text, which may be empty, wins over base, and base supplies what it leaves out.
 func Resolve(text string, base engine.Config, engines []engine.Engine) (engine.Engine, engine.Config, error) {
-	known := roster(engines)
+	known := engineList(engines)
 	var declared engine.Engine
 	if name := strings.TrimSpace(base.Type); name != "" {
 		if declared = known.named(name); declared == nil {
@@ -58,7 +58,7 @@ var (
 	hostPort   = regexp.MustCompile(`^([\w.-]+|\[[^\]]+\]):\d+([/?]|$)`)
 )
 
-func parse(text, dir string, declared engine.Engine, known roster) (target, error) {
+func parse(text, dir string, declared engine.Engine, known engineList) (target, error) {
 	if len(text) > maxLength {
 		return target{}, invalid("the connection string is longer than %d bytes", maxLength)
 	}
@@ -164,12 +164,12 @@ func overlay(cfg *engine.Config, text engine.Config) {
 	cfg.Options = append(cfg.Options, text.Options...)
 }
 
-// roster is the engines of a build, the default first.
-type roster []engine.Engine
+// engineList is the engines of a build, the default first.
+type engineList []engine.Engine
 
 func isFile(e engine.Engine) bool { return e.Info().DefaultPort == 0 }
 
-func (r roster) find(match func(engine.Info) bool) engine.Engine {
+func (r engineList) find(match func(engine.Info) bool) engine.Engine {
 	for _, e := range r {
 		if match(e.Info()) {
 			return e
@@ -179,7 +179,7 @@ func (r roster) find(match func(engine.Info) bool) engine.Engine {
 }
 
 // named finds an engine by its name or else an alias, ignoring case and any "+driver".
-func (r roster) named(name string) engine.Engine {
+func (r engineList) named(name string) engine.Engine {
 	name, _, _ = strings.Cut(strings.ToLower(name), "+")
 	return cmp.Or(
 		r.find(func(info engine.Info) bool { return info.Name == name }),
@@ -187,17 +187,17 @@ func (r roster) named(name string) engine.Engine {
 	)
 }
 
-func (r roster) forFiles() engine.Engine {
+func (r engineList) forFiles() engine.Engine {
 	return r.find(func(info engine.Info) bool { return info.DefaultPort == 0 })
 }
 
 // forAddress guesses the engine of a string that names none, from its port.
-func (r roster) forAddress(cfg engine.Config) engine.Engine {
+func (r engineList) forAddress(cfg engine.Config) engine.Engine {
 	return cmp.Or(r.forPort(cfg), r.find(func(info engine.Info) bool { return info.DefaultPort != 0 }))
 }
 
 // forPort finds the engine whose usual port the string names.
-func (r roster) forPort(cfg engine.Config) engine.Engine {
+func (r engineList) forPort(cfg engine.Config) engine.Engine {
 	if lift(&cfg, engine.Config{}) != nil || splitHost(&cfg) != nil || cfg.Port == 0 {
 		return nil
 	}
@@ -205,14 +205,14 @@ func (r roster) forPort(cfg engine.Config) engine.Engine {
 }
 
 // fallback is the engine of discrete settings that name none.
-func (r roster) fallback(base engine.Config) engine.Engine {
+func (r engineList) fallback(base engine.Config) engine.Engine {
 	if files := r.forFiles(); files != nil && base.Path != "" && base.Host == "" {
 		return files
 	}
 	return r.find(func(engine.Info) bool { return true })
 }
 
-func (r roster) file(declared engine.Engine, path string) (target, error) {
+func (r engineList) file(declared engine.Engine, path string) (target, error) {
 	if declared == nil || !isFile(declared) {
 		declared = r.forFiles()
 	}
@@ -223,7 +223,7 @@ func (r roster) file(declared engine.Engine, path string) (target, error) {
 }
 
 // parseOwn offers the text to the engines that have a syntax of their own.
-func (r roster) parseOwn(text string) (target, bool, error) {
+func (r engineList) parseOwn(text string) (target, bool, error) {
 	for _, e := range r {
 		parser, ok := e.(engine.TargetParser)
 		if !ok {
@@ -240,7 +240,7 @@ func (r roster) parseOwn(text string) (target, bool, error) {
 	return target{}, false, nil
 }
 
-func (r roster) unknown(name string) error {
+func (r engineList) unknown(name string) error {
 	names := make([]string, len(r))
 	for i, e := range r {
 		names[i] = e.Info().Name

@@ -25,7 +25,7 @@ var (
 )
 
 // parseKeywords reads an ADO.NET, ODBC or libpq string.
-func parseKeywords(text string, declared engine.Engine, known roster) (target, error) {
+func parseKeywords(text string, declared engine.Engine, known engineList) (target, error) {
 	style := semicolons
 	if spaced.MatchString(text) {
 		style = spaces
@@ -56,7 +56,7 @@ func parseKeywords(text string, declared engine.Engine, known roster) (target, e
 }
 
 // forDriver finds the engine that an ODBC driver's name mentions.
-func (r roster) forDriver(options []engine.Option) engine.Engine {
+func (r engineList) forDriver(options []engine.Option) engine.Engine {
 	i := slices.IndexFunc(options, func(o engine.Option) bool { return o.Key == "driver" })
 	if i < 0 {
 		return nil
@@ -68,7 +68,7 @@ func (r roster) forDriver(options []engine.Option) engine.Engine {
 }
 
 // forKeywords finds the networked engine that claims the most keys.
-func (r roster) forKeywords(options []engine.Option) (best engine.Engine) {
+func (r engineList) forKeywords(options []engine.Option) (best engine.Engine) {
 	most := 0
 	for _, e := range r {
 		info, claimed := e.Info(), 0

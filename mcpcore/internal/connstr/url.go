@@ -12,7 +12,7 @@ import (
 )
 
 // parseURL reads a string that starts with a scheme, with or without "jdbc:".
-func parseURL(text, dir string, known roster) (found target, ok bool, err error) {
+func parseURL(text, dir string, known engineList) (found target, ok bool, err error) {
 	rest, jdbc := cutPrefixFold(text, "jdbc:")
 	scheme, opaque, hasColon := strings.Cut(rest, ":")
 	named := known.named(scheme)
@@ -56,7 +56,7 @@ func parseURL(text, dir string, known roster) (found target, ok bool, err error)
 var goSyntax = regexp.MustCompile(`(?s)^(.*)@((?:tcp[46]?|unix)?\([^()@]*\)(?:[/?].*)?)$`)
 
 // parseBare reads a URL with no scheme, which includes Go's user:password@tcp(host)/database.
-func parseBare(text string, declared engine.Engine, known roster) (target, error) {
+func parseBare(text string, declared engine.Engine, known engineList) (target, error) {
 	cfg, err := parseAuthority(text)
 	if match := goSyntax.FindStringSubmatch(text); match != nil {
 		cfg, err = parseLocation(match[2])

@@ -62,7 +62,8 @@ type Write struct {
 
 // Begin notes a call, which must be ended with [Write.End].
 func (s *Store) Begin(ctx context.Context, key Key) *Write {
-	w := &Write{store: s, key: key, receipt: delivery.FromContext(ctx), cancelled: ctx.Done(), ended: make(chan struct{})}
+	w := &Write{store: s, key: key, receipt: delivery.FromContext(ctx), cancelled: ctx.Done()}
+	w.ended = make(chan struct{})
 	if w.receipt == nil {
 		w.receipt, w.ownsReceipt = delivery.NewReceipt(), true
 	}

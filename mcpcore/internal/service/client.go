@@ -24,7 +24,8 @@ func (s *service) requester(req mcp.Request) tools.Requester {
 	return tools.Requester{Session: s.session, Client: name}
 }
 
-// statedName returns the client's name from the request or its session. The SDK's ClientInfo would encode and decode it.
+// statedName returns the client's name from the request or its session.
+// The SDK's ClientInfo would encode and decode it.
 func statedName(req mcp.Request) string {
 	if info, ok := metaOf(req)[mcp.MetaKeyClientInfo].(map[string]any); ok {
 		name, _ := info["name"].(string)

@@ -13,7 +13,8 @@ const (
 	// approvalKey names both our one input request and the one field of its form.
 	approvalKey = "approve"
 	// The field is optional because the client's own Accept button is the answer. A box that is unticked overrules it.
-	approvalForm = `{"type":"object","properties":{"approve":{"type":"boolean","title":"Run this write","default":true}}}`
+	approvalForm = `{"type":"object",` +
+		`"properties":{"approve":{"type":"boolean","title":"Run this write","default":true}}}`
 )
 
 // questionResult asks for input on the sessionless revision, where a server cannot send requests of its own.

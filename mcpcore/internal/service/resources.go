@@ -29,7 +29,8 @@ func (s *service) addResources() {
 func (s *service) resourcesChanged() {
 	if s.Tools.OffersResources() {
 		s.server.AddResource(&mcp.Resource{
-			URI: tools.TablesURI, Name: "tables", MIMEType: tools.ResourceType, Description: "Every table, with its size",
+			URI: tools.TablesURI, Name: "tables", MIMEType: tools.ResourceType,
+			Description: "Every table, with its size",
 		}, s.readResource)
 	}
 }
@@ -47,7 +48,9 @@ func (s *service) readResource(ctx context.Context, req *mcp.ReadResourceRequest
 }
 
 // listResources adds the tables to the SDK's own listing, which fixed returns.
-func (s *service) listResources(ctx context.Context, req *mcp.ListResourcesRequest, fixed func() (mcp.Result, error)) (mcp.Result, error) {
+func (s *service) listResources(
+	ctx context.Context, req *mcp.ListResourcesRequest, fixed func() (mcp.Result, error),
+) (mcp.Result, error) {
 	var cursor string
 	if req.Params != nil {
 		// The SDK rejects a cursor that is not its own.
@@ -75,5 +78,6 @@ func (s *service) complete(ctx context.Context, req *mcp.CompleteRequest) (*mcp.
 		schema = req.Params.Context.Arguments["schema"]
 	}
 	argument := req.Params.Argument
-	return &mcp.CompleteResult{Completion: s.Tools.Complete(ctx, s.requester(req), argument.Name, argument.Value, schema)}, nil
+	completion := s.Tools.Complete(ctx, s.requester(req), argument.Name, argument.Value, schema)
+	return &mcp.CompleteResult{Completion: completion}, nil
 }

@@ -50,7 +50,8 @@ func (h *Host) newService(caller settings.Caller, shared bool) *service {
 	if h.Tools.OffersResources() {
 		options.CompletionHandler = s.complete
 	}
-	s.server = mcp.NewServer(&mcp.Implementation{Name: engine.ApplicationName, Version: cmp.Or(h.Settings.Version, "dev")}, options)
+	identity := &mcp.Implementation{Name: engine.ApplicationName, Version: cmp.Or(h.Settings.Version, "dev")}
+	s.server = mcp.NewServer(identity, options)
 	s.addResources()
 	s.server.AddReceivingMiddleware(s.receive)
 	return s
@@ -65,7 +66,8 @@ func (s *service) receive(next mcp.MethodHandler) mcp.MethodHandler {
 		defer func() {
 			cause := recover()
 			if cause != nil {
-				s.Settings.Logger.ErrorContext(ctx, "panic", "method", method, "value", cause, "stack", string(debug.Stack()))
+				s.Settings.Logger.ErrorContext(ctx, "panic",
+					"method", method, "value", cause, "stack", string(debug.Stack()))
 				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "internal error"}
 			}
 		}()

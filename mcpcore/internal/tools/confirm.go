@@ -35,7 +35,8 @@ type Answer struct {
 }
 
 func unapproved(why string) *engine.Error {
-	return engine.Errorf(engine.CodeRefused, "The write needs a person's approval (CONFIRM_WRITES), and %s. Nothing was changed.", why)
+	return engine.Errorf(engine.CodeRefused,
+		"The write needs a person's approval (CONFIRM_WRITES), and %s. Nothing was changed.", why)
 }
 
 func declined() error {
@@ -47,7 +48,8 @@ func (c *call) ask(ctx context.Context, req writeRequest, outcome *write.Outcome
 	ask, canAsk := c.Person.CanAsk()
 	if !canAsk {
 		return unapproved("this client cannot ask for it").
-			WithHint("It takes a client with MCP elicitation, or any-db-mcp call at a terminal. dryRun needs no approval.")
+			WithHint("It takes a client with MCP elicitation, or any-db-mcp call at a terminal. " +
+				"dryRun needs no approval.")
 	}
 	text, patience := c.describeWrite(req, outcome), c.policy().WriteTimeout
 	if ask == nil {
@@ -78,7 +80,8 @@ func (c *call) ask(ctx context.Context, req writeRequest, outcome *write.Outcome
 // redeemAnswer returns the terms of the approval that came with the call, if one did.
 func (c *call) redeemAnswer(req writeRequest) (*write.Terms, error) {
 	answer := c.Person.Answer
-	if err := c.selectDatabase(); err != nil || answer == nil || req.dryRun || c.policy().ConfirmWrites == settings.ConfirmNever {
+	err := c.selectDatabase()
+	if err != nil || answer == nil || req.dryRun || c.policy().ConfirmWrites == settings.ConfirmNever {
 		return nil, err
 	}
 	terms, ok := c.set.tickets.Redeem(answer.Ticket, c.subject(req))

@@ -32,11 +32,21 @@ func (c *call) runOnce(ctx context.Context) Response {
 		return Response{Text: markReplayed(kept.Text), IsError: kept.IsError}
 	}
 	reply, err := c.run(ctx)
+	unknown := conns.CodeOf(err) == engine.CodeOutcomeUnknown
+	if unknown && reply == nil {
+		reply = unknownOutcome{}
+	}
 	response := c.respond(ctx, reply, err)
-	if c.trail.persisted || conns.CodeOf(err) == engine.CodeOutcomeUnknown {
+	if c.trail.persisted || unknown {
 		kept = &replay.Reply{Text: response.Text, Brief: briefReply(err), IsError: response.IsError}
 	}
 	return response
+}
+
+// unknownOutcome holds the fields of a write that was abandoned or panicked, and so could not give its own.
+type unknownOutcome struct {
+	Committed  *bool `json:"committed"`
+	RolledBack bool  `json:"rolledBack"`
 }
 
 func (c *call) replayKey() replay.Key {

@@ -162,7 +162,9 @@ func (c *call) listed(ctx context.Context) *catalog.Snapshot {
 }
 
 // ListResources returns one page of the tables' resources. It fails only for a bad cursor.
-func (s *Set) ListResources(ctx context.Context, from Requester, cursor string) (page []*mcp.Resource, next string, err error) {
+func (s *Set) ListResources(
+	ctx context.Context, from Requester, cursor string,
+) (page []*mcp.Resource, next string, err error) {
 	after, err := decodeCursor(cursor)
 	if err != nil {
 		return nil, "", err
@@ -171,8 +173,10 @@ func (s *Set) ListResources(ctx context.Context, from Requester, cursor string) 
 	tables := c.listed(ctx).After(after)
 	budget := c.budget(nil)
 	budget.Left -= 2 * envelopeBytes // for the entry of db://tables
-	page, next = pageOf(budget, &cut{}, tables[:min(len(tables), resourcesPerPage)], func(t engine.Table) *mcp.Resource {
-		return &mcp.Resource{URI: tableURI(t.Name), Name: t.Name.String(), Description: c.clip(t.Comment, &cut{}), MIMEType: ResourceType}
+	first := tables[:min(len(tables), resourcesPerPage)]
+	page, next = pageOf(budget, &cut{}, first, func(t engine.Table) *mcp.Resource {
+		comment := c.clip(t.Comment, &cut{})
+		return &mcp.Resource{URI: tableURI(t.Name), Name: t.Name.String(), Description: comment, MIMEType: ResourceType}
 	})
 	if len(page) == resourcesPerPage && len(tables) > resourcesPerPage {
 		next = encodeCursor(tables[resourcesPerPage-1].Name)
@@ -181,7 +185,9 @@ func (s *Set) ListResources(ctx context.Context, from Requester, cursor string) 
 }
 
 // Complete suggests values for an argument of a resource template. A schema, unless empty, narrows the names.
-func (s *Set) Complete(ctx context.Context, from Requester, argument, prefix, schema string) mcp.CompletionResultDetails {
+func (s *Set) Complete(
+	ctx context.Context, from Requester, argument, prefix, schema string,
+) mcp.CompletionResultDetails {
 	c := s.resourceCall(from)
 	var values []string
 	seen := map[string]bool{"": true}

@@ -44,7 +44,8 @@ func (c *call) givenSQL() []string {
 func (c *call) recordWrite(rows *int64) error {
 	if err := c.record(rows, "", true); err != nil {
 		c.set.settings.Logger.Error("a write was stopped", "error", err)
-		return engine.Errorf(engine.CodeRefused, "The write was stopped because it could not be recorded in the audit log.").
+		return engine.Errorf(engine.CodeRefused,
+			"The write was stopped because it could not be recorded in the audit log.").
 			WithHint("The operator must make AUDIT_LOG writable again.")
 	}
 	return nil
@@ -58,7 +59,8 @@ func (c *call) record(rows *int64, code engine.Code, durable bool) error {
 	verdict, connection := audit.Allowed, c.connectionName()
 	withheld := c.withheldConnection()
 	switch {
-	case withheld != "":
+	// A saved query may have a parameter of its own under one of those names; disconnect never fails.
+	case withheld != "" && (code != "" || c.tool.effect == changesSession):
 		verdict, connection = audit.Refused, withheld
 	case c.question != nil:
 		verdict, code = audit.Asked, ""
@@ -71,8 +73,9 @@ func (c *call) record(rows *int64, code engine.Code, durable bool) error {
 	}
 	return c.set.audit.Record(audit.Entry{
 		Time: c.started.UTC(), Call: c.trail.id, Identity: c.Session.Caller.Name, Connection: connection,
-		Tool: c.Name, Statement: strings.Join(statements, ";\n"), Verdict: verdict, Code: code, Replayed: c.trail.replayed,
-		DryRun: c.args.flag("dryRun"), Rows: rows, DurationMs: milliseconds(time.Since(c.started)),
+		Tool: c.Name, Statement: strings.Join(statements, ";\n"), Verdict: verdict, Code: code,
+		Replayed: c.trail.replayed,
+		DryRun:   c.args.flag("dryRun"), Rows: rows, DurationMs: milliseconds(time.Since(c.started)),
 	}, durable)
 }
 

@@ -13,8 +13,8 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 )
 
-// checked is one connection's report, as --json prints it.
-type checked struct {
+// connectionReport is one connection's report, as --json prints it.
+type connectionReport struct {
 	Name         string   `json:"name"`
 	Type         string   `json:"type"`
 	Target       string   `json:"target"`
@@ -29,7 +29,7 @@ type checked struct {
 }
 
 func (p *Program) check(ctx context.Context, a *app, line *commandLine) (err error) {
-	var all []checked
+	var all []connectionReport
 	var text []string
 	for _, report := range a.core.Check(ctx) {
 		c := summarise(report)
@@ -39,19 +39,19 @@ func (p *Program) check(ctx context.Context, a *app, line *commandLine) (err err
 	case len(all) == 0:
 		return usagef("no connection is configured: give a connection string, DB_HOST or --config")
 	case line.JSON:
-		encoded, _ := json.Marshal(map[string][]checked{"connections": all}) // strings always encode
+		encoded, _ := json.Marshal(map[string][]connectionReport{"connections": all}) // strings always encode
 		err = p.print(line, encoded)
 	default:
 		_, err = fmt.Fprint(p.Stdout, strings.Join(text, "\n"))
 	}
-	if err == nil && slices.ContainsFunc(all, func(c checked) bool { return !c.Reachable }) {
+	if err == nil && slices.ContainsFunc(all, func(c connectionReport) bool { return !c.Reachable }) {
 		return errReported
 	}
 	return err
 }
 
-func summarise(report mcpcore.Report) checked {
-	c := checked{
+func summarise(report mcpcore.Report) connectionReport {
+	c := connectionReport{
 		Name: report.Name, Type: report.Type, Target: report.Target, Mode: report.Mode.String(), Reachable: report.Err == nil,
 		Version: strings.TrimSpace(report.Server.Product + " " + report.Server.Version), TLS: report.Server.TLS,
 		ExcessRights: report.ExcessRights, Warnings: slices.Concat(report.Server.MissingGuards, report.Warnings),
@@ -65,7 +65,7 @@ func summarise(report mcpcore.Report) checked {
 	return c
 }
 
-func (c checked) String() string {
+func (c connectionReport) String() string {
 	var text strings.Builder
 	state := "unreachable"
 	if c.Reachable {

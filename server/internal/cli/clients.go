@@ -22,8 +22,8 @@ const (
 	blank = "<fill in>"
 )
 
-// launch is how a client starts the server.
-type launch struct {
+// launchCommand is how a client starts the server.
+type launchCommand struct {
 	Type    string            `json:"type,omitempty" toml:"-"`
 	Command string            `json:"command"        toml:"command"`
 	Args    []string          `json:"args"           toml:"args"`
@@ -32,7 +32,7 @@ type launch struct {
 
 type client struct {
 	name, where string
-	snippet     func(launch) (string, error)
+	snippet     func(launchCommand) (string, error)
 }
 
 func clients() []client {
@@ -84,8 +84,8 @@ func (p *Program) printSnippet(c client, line *commandLine) error {
 	return nil
 }
 
-func launchFor(line *commandLine, cfg *config.Config) (start launch, err error) {
-	start = launch{Args: []string{}, Env: map[string]string{}}
+func launchFor(line *commandLine, cfg *config.Config) (start launchCommand, err error) {
+	start = launchCommand{Args: []string{}, Env: map[string]string{}}
 	if start.Command, err = os.Executable(); err != nil {
 		return start, fmt.Errorf("finding this program's path: %w", err)
 	}
@@ -146,25 +146,25 @@ func addURL(env map[string]string, text string) {
 	}
 }
 
-func jsonSnippet(section, transport string) func(launch) (string, error) {
-	return func(start launch) (string, error) {
+func jsonSnippet(section, transport string) func(launchCommand) (string, error) {
+	return func(start launchCommand) (string, error) {
 		start.Type = transport
 		var text strings.Builder
 		encoder := json.NewEncoder(&text)
 		encoder.SetEscapeHTML(false)
 		encoder.SetIndent("", "  ")
-		err := encoder.Encode(map[string]map[string]launch{section: {serverName: start}})
+		err := encoder.Encode(map[string]map[string]launchCommand{section: {serverName: start}})
 		return text.String(), err
 	}
 }
 
-func codexSnippet(start launch) (string, error) {
-	text, err := toml.Marshal(map[string]map[string]launch{"mcp_servers": {serverName: start}})
+func codexSnippet(start launchCommand) (string, error) {
+	text, err := toml.Marshal(map[string]map[string]launchCommand{"mcp_servers": {serverName: start}})
 	// The user's file may have this header already, and TOML forbids a second.
 	return strings.TrimPrefix(string(text), "[mcp_servers]\n"), err
 }
 
-func claudeCommand(start launch) (string, error) {
+func claudeCommand(start launchCommand) (string, error) {
 	words := []string{"claude", "mcp", "add"}
 	for _, name := range slices.Sorted(maps.Keys(start.Env)) {
 		words = append(words, "--env", name+"="+start.Env[name])

@@ -28,12 +28,12 @@ func TestSnippets(t *testing.T) {
 		"vscode":         {"servers", "stdio", json.Unmarshal},
 		"codex":          {"mcp_servers", "", toml.Unmarshal},
 	} {
-		var got map[string]map[string]launch
+		var got map[string]map[string]launchCommand
 		printed := sh.run(t, "config", name, "--config=c.toml", "--export-dir=out", "shop.db").want(0, "replace each")
 		if err := c.decode([]byte(printed.stdout), &got); err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		want := launch{c.transport, binary, []string{"--config", file}, map[string]string{
+		want := launchCommand{c.transport, binary, []string{"--config", file}, map[string]string{
 			"PW": blank, "PERMISSION_MODE": "readonly",
 			"DB_URL": filepath.Join(filepath.Dir(file), "shop.db"), "EXPORT_DIR": filepath.Join(filepath.Dir(file), "out"),
 		}}

@@ -53,7 +53,7 @@ func (p *Program) version() string {
 func (p *Program) writeVersion() error {
 	var names []string
 	for _, e := range p.Engines {
-		if _, missing := e.(absent); !missing {
+		if _, missing := e.(absentEngine); !missing {
 			names = append(names, e.Info().Name)
 		}
 	}

@@ -61,7 +61,7 @@ func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, who access.Iden
 		defer cancel()
 		r = r.WithContext(ctx)
 	}
-	// The MCP handler gets a copy, since it replaces the body while a heartbeat may make net/http look at the original's.
+	// The MCP handler gets a copy, since it replaces the body while a heartbeat may make net/http read the original.
 	r = r.WithContext(r.Context())
 	switch {
 	case e.config.Stateless || r.Header.Get(versionHeader) >= firstSessionless:
@@ -89,7 +89,9 @@ func (e *endpoint) listenContext(request context.Context, who access.Identity) (
 	return ctx, func() { unhook(); cancel() }
 }
 
-func (e *endpoint) serveSessionless(w http.ResponseWriter, r *http.Request, caller settings.Caller, message envelope) *refusal {
+func (e *endpoint) serveSessionless(
+	w http.ResponseWriter, r *http.Request, caller settings.Caller, message envelope,
+) *refusal {
 	if message.listens {
 		if !e.clients.take(1) {
 			return e.tooManyClients().of(message.id)
@@ -116,7 +118,9 @@ func (e *endpoint) tooManyClients() *refusal {
 		"(MCP_HTTP_MAX_SESSIONS). Close one that is not in use, or try again later.", e.clients.limit)
 }
 
-func (e *endpoint) openSession(w http.ResponseWriter, r *http.Request, caller settings.Caller, message envelope) *refusal {
+func (e *endpoint) openSession(
+	w http.ResponseWriter, r *http.Request, caller settings.Caller, message envelope,
+) *refusal {
 	if !e.clients.take(1) {
 		return e.tooManyClients().of(message.id)
 	}
@@ -142,16 +146,21 @@ func (e *endpoint) openSession(w http.ResponseWriter, r *http.Request, caller se
 	return nil
 }
 
-func (e *endpoint) serveInSession(w http.ResponseWriter, r *http.Request, caller settings.Caller, message envelope) *refusal {
+func (e *endpoint) serveInSession(
+	w http.ResponseWriter, r *http.Request, caller settings.Caller, message envelope,
+) *refusal {
 	s := e.sessions.find(r.Header.Get(sessionHeader))
 	switch {
 	case s == nil:
-		return refuse(http.StatusNotFound, "unknown_session", "The session is unknown or has expired. Send initialize to start a new one.")
+		return refuse(http.StatusNotFound, "unknown_session",
+			"The session is unknown or has expired. Send initialize to start a new one.")
 	case s.owner.Name != caller.Name:
-		return refuse(http.StatusForbidden, "foreign_session", "The session belongs to another identity. Send initialize to start your own.")
+		return refuse(http.StatusForbidden, "foreign_session",
+			"The session belongs to another identity. Send initialize to start your own.")
 	case s.owner.Mode != caller.Mode:
 		// A 404 makes the client start again, with the tools and the mode of its new token.
-		return refuse(http.StatusNotFound, "unknown_session", "The session began with other scopes. Send initialize to start a new one.")
+		return refuse(http.StatusNotFound, "unknown_session",
+			"The session began with other scopes. Send initialize to start a new one.")
 	case r.Method == http.MethodDelete:
 		e.endSession(s)
 		w.WriteHeader(http.StatusNoContent)

@@ -51,7 +51,8 @@ func readEnvelope(r *http.Request) (envelope, *refusal) {
 		}
 	}
 	if len(messages) > 1 && (e.initializes || e.listens) {
-		return envelope{}, refuse(http.StatusBadRequest, "malformed", "Send initialize and subscriptions/listen alone, not in a batch.")
+		return envelope{}, refuse(http.StatusBadRequest, "malformed",
+			"Send initialize and subscriptions/listen alone, not in a batch.")
 	}
 	return e, nil
 }
@@ -74,7 +75,8 @@ func readBody(r *http.Request) ([]byte, *refusal) {
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxBodyBytes+1))
 	switch {
 	case len(body) > maxBodyBytes:
-		return nil, refuse(http.StatusRequestEntityTooLarge, "too_large", "The request is larger than 1 MiB. Split it into smaller calls.")
+		return nil, refuse(http.StatusRequestEntityTooLarge, "too_large",
+			"The request is larger than 1 MiB. Split it into smaller calls.")
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return nil, refuse(http.StatusRequestTimeout, "too_slow", "The request's body did not arrive in time.")
 	case err != nil:

@@ -88,7 +88,8 @@ func (s *stream) send(data []byte) error {
 func (s *stream) beat() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.start(http.StatusOK, http.Header{"Content-Type": {"text/event-stream"}, "Cache-Control": {"no-cache, no-transform"}})
+	header := http.Header{"Content-Type": {"text/event-stream"}, "Cache-Control": {"no-cache, no-transform"}}
+	s.start(http.StatusOK, header)
 	if s.send([]byte(": keep-alive\n\n")) == nil {
 		s.heartbeat.Reset(s.timing.heartbeat)
 	}

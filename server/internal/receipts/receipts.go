@@ -22,7 +22,8 @@ type Table struct {
 	byNumber sync.Map
 }
 
-// Attach puts a number for the receipt in header, in place of any that the client sent. It holds until detach is called.
+// Attach puts a number for the receipt in header, in place of any that the client sent.
+// It holds until detach is called.
 func (t *Table) Attach(header http.Header, receipt *delivery.Receipt) (detach func()) {
 	number := strconv.FormatUint(t.last.Add(1), 10)
 	t.byNumber.Store(number, receipt)

@@ -14,7 +14,8 @@ import (
 // maxCalls bounds the calls in flight. Beyond it, the input waits.
 const maxCalls = 1024
 
-type call struct {
+// A runningCall is a request that has no reply yet.
+type runningCall struct {
 	// id is as the client wrote it: the SDK rounds a large number.
 	id     json.RawMessage
 	method string
@@ -25,25 +26,25 @@ type call struct {
 	cleanUp func()
 }
 
-// calls tracks the requests that still need a reply.
-type calls struct {
+// A callTable tracks the requests that still need a reply.
+type callTable struct {
 	// idle is closed once no more calls are taken and the last reply is written.
 	idle chan struct{}
 
 	mu        sync.Mutex
 	room      *sync.Cond
-	byID      map[jsonrpc.ID]call
+	byID      map[jsonrpc.ID]runningCall
 	unwritten int
 	refusing  bool
 }
 
-func newCalls() *calls {
-	c := &calls{idle: make(chan struct{}), byID: map[jsonrpc.ID]call{}}
+func newCallTable() *callTable {
+	c := &callTable{idle: make(chan struct{}), byID: map[jsonrpc.ID]runningCall{}}
 	c.room = sync.NewCond(&c.mu)
 	return c
 }
 
-func (c *calls) add(id jsonrpc.ID, request call) error {
+func (c *callTable) add(id jsonrpc.ID, request runningCall) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for c.unwritten >= maxCalls && !c.refusing {
@@ -63,7 +64,7 @@ func (c *calls) add(id jsonrpc.ID, request call) error {
 var errIDInUse = errors.New("a request with this id is still running")
 
 // withdraw notes that the client has cancelled a call, if that is still running.
-func (c *calls) withdraw(id jsonrpc.ID) {
+func (c *callTable) withdraw(id jsonrpc.ID) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if request, ok := c.byID[id]; ok {
@@ -72,7 +73,7 @@ func (c *calls) withdraw(id jsonrpc.ID) {
 }
 
 // atEnd sets the cleanUp of a running call.
-func (c *calls) atEnd(id jsonrpc.ID, cleanUp func()) {
+func (c *callTable) atEnd(id jsonrpc.ID, cleanUp func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if request, ok := c.byID[id]; ok {
@@ -82,7 +83,7 @@ func (c *calls) atEnd(id jsonrpc.ID, cleanUp func()) {
 }
 
 // take frees an id before its reply is written, as the client may use it again at once. Call done afterwards.
-func (c *calls) take(id jsonrpc.ID) (call, bool) {
+func (c *callTable) take(id jsonrpc.ID) (runningCall, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	request, ok := c.byID[id]
@@ -90,7 +91,7 @@ func (c *calls) take(id jsonrpc.ID) (call, bool) {
 	return request, ok
 }
 
-func (c *calls) done() {
+func (c *callTable) done() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.room.Signal()
@@ -101,7 +102,7 @@ func (c *calls) done() {
 }
 
 // refuseMore is called once.
-func (c *calls) refuseMore() {
+func (c *callTable) refuseMore() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.refusing = true
@@ -111,7 +112,7 @@ func (c *calls) refuseMore() {
 	}
 }
 
-func (c *calls) running() map[jsonrpc.ID]call {
+func (c *callTable) running() map[jsonrpc.ID]runningCall {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return maps.Clone(c.byID)

@@ -23,8 +23,8 @@ const maxKeptBuffer = 1 << 20
 // conn is both the [mcp.Transport] and its one [mcp.Connection].
 type conn struct {
 	incoming chan jsonrpc.Message
-	calls    *calls
-	direct   *direct
+	calls    *callTable
+	direct   *directPath
 	receipts receipts.Table
 	// closed and broken are closed by Close and by a failed write.
 	closed, broken         chan struct{}
@@ -38,7 +38,7 @@ type conn struct {
 func newConn(out io.Writer) *conn {
 	c := &conn{
 		incoming: make(chan jsonrpc.Message),
-		calls:    newCalls(),
+		calls:    newCallTable(),
 		closed:   make(chan struct{}),
 		broken:   make(chan struct{}),
 		out:      out,
@@ -167,7 +167,8 @@ func (c *conn) cancel(match func(method string) bool) {
 	}
 }
 
-var errNoAnswer = errors.New("the server stopped before the database confirmed the cancellation; a write may or may not have been applied")
+var errNoAnswer = errors.New("the server stopped before the database confirmed the cancellation; " +
+	"a write may or may not have been applied")
 
 // giveUp answers for the calls that are still running, so that none ends in silence.
 func (c *conn) giveUp() {

@@ -21,9 +21,9 @@ const (
 	maxDirectParams = 2000
 )
 
-// direct takes ordinary tool calls straight to the server's handler. The SDK's dispatch decodes each one
+// A directPath takes ordinary tool calls straight to the server's handler. The SDK's dispatch decodes each one
 // twice, through fresh 32 kB buffers, and passes it along three goroutines: a third of a short call's work.
-type direct struct {
+type directPath struct {
 	// base is the session's context, which carries values and never ends.
 	base    context.Context
 	session *mcp.ServerSession
@@ -37,8 +37,8 @@ type direct struct {
 }
 
 // connect starts the server's session on c.
-func connect(ctx context.Context, server *mcp.Server, c *conn) (_ *direct, err error) {
-	d := &direct{base: ctx, answer: c.answer, spare: make(chan func()), cancels: map[jsonrpc.ID]context.CancelFunc{}}
+func connect(ctx context.Context, server *mcp.Server, c *conn) (_ *directPath, err error) {
+	d := &directPath{base: ctx, answer: c.answer, spare: make(chan func()), cancels: map[jsonrpc.ID]context.CancelFunc{}}
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		d.handler = next
 		return next
@@ -61,7 +61,7 @@ func connect(ctx context.Context, server *mcp.Server, c *conn) (_ *direct, err e
 }
 
 // take reports whether it has dealt with a message, which otherwise goes to the SDK.
-func (d *direct) take(msg jsonrpc.Message, receipt *delivery.Receipt) bool {
+func (d *directPath) take(msg jsonrpc.Message, receipt *delivery.Receipt) bool {
 	if id, ok := cancelledID(msg); ok {
 		return d.end(id)
 	}
@@ -71,10 +71,12 @@ func (d *direct) take(msg jsonrpc.Message, receipt *delivery.Receipt) bool {
 
 // start leaves to the SDK what it must check: a call before the handshake, one that names its own revision,
 // and parameters that are long or faulty.
-func (d *direct) start(request *jsonrpc.Request, receipt *delivery.Receipt) bool {
+func (d *directPath) start(request *jsonrpc.Request, receipt *delivery.Receipt) bool {
+	if len(request.Params) > maxDirectParams || d.session.InitializeParams() == nil {
+		return false
+	}
 	var params mcp.CallToolParamsRaw
-	if len(request.Params) > maxDirectParams || d.session.InitializeParams() == nil || decodeParams(request, &params) != nil ||
-		params.Name == "" || params.Meta[mcp.MetaKeyProtocolVersion] != nil {
+	if decodeParams(request, &params) != nil || params.Name == "" || params.Meta[mcp.MetaKeyProtocolVersion] != nil {
 		return false
 	}
 	ctx, cancel := context.WithCancel(delivery.NewContext(d.base, receipt))
@@ -94,7 +96,7 @@ func (d *direct) start(request *jsonrpc.Request, receipt *delivery.Receipt) bool
 	return true
 }
 
-func (d *direct) call(ctx context.Context, params *mcp.CallToolParamsRaw) (json.RawMessage, error) {
+func (d *directPath) call(ctx context.Context, params *mcp.CallToolParamsRaw) (json.RawMessage, error) {
 	result, err := d.handler(ctx, methodCallTool, &mcp.CallToolRequest{Session: d.session, Params: params})
 	if err != nil {
 		return nil, err
@@ -123,7 +125,7 @@ func cancelledID(msg jsonrpc.Message) (jsonrpc.ID, bool) {
 }
 
 // end cancels a call's context, and reports whether there was such a call.
-func (d *direct) end(id jsonrpc.ID) bool {
+func (d *directPath) end(id jsonrpc.ID) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	cancel, running := d.cancels[id]

@@ -26,7 +26,8 @@ func (c *conn) readLines(in io.Reader) error {
 	for {
 		line, oversized, err := readLine(reader)
 		if oversized {
-			c.refuse(nil, idAtEdge(line), jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is longer than %d bytes", maxLine))
+			message := fmt.Sprintf("the message is longer than %d bytes", maxLine)
+			c.refuse(nil, idAtEdge(line), jsonrpc.CodeInvalidRequest, message)
 		} else {
 			c.acceptLine(bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))))
 		}
@@ -105,7 +106,8 @@ func (c *conn) accept(data []byte, group *batch) {
 		return
 	}
 	receipt := delivery.NewReceipt()
-	if err := c.calls.add(request.ID, call{id: id, method: request.Method, batch: group, receipt: receipt}); err != nil {
+	call := runningCall{id: id, method: request.Method, batch: group, receipt: receipt}
+	if err := c.calls.add(request.ID, call); err != nil {
 		if errors.Is(err, errIDInUse) {
 			id = nil // or the client would take this for the answer to the running call
 		}

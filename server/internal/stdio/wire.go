@@ -10,7 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
-type envelope struct {
+type wireMessage struct {
 	Version string          `json:"jsonrpc"`
 	ID      json.RawMessage `json:"id"`
 	Method  *string         `json:"method"`
@@ -21,7 +21,7 @@ type envelope struct {
 
 // decode reads one message. It returns the id as written, on failure too if it is a usable one.
 func decode(data []byte) (jsonrpc.Message, json.RawMessage, *jsonrpc.Error) {
-	var wire envelope
+	var wire wireMessage
 	err := json.Unmarshal(data, &wire)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		// The decoder's own message quotes the input, which may be a password.

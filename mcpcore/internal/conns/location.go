@@ -12,8 +12,8 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 )
 
-// A place is where a database is, in enough detail to see that two targets may be the same one.
-type place struct {
+// A location is where a database is, in enough detail to see that two targets may be the same one.
+type location struct {
 	// family is the same for engines that speak one protocol.
 	family   int
 	servers  []address
@@ -27,12 +27,12 @@ type address struct {
 	port int
 }
 
-func placeOf(info engine.Info, cfg engine.Config) place {
+func locationOf(info engine.Info, cfg engine.Config) location {
 	port := cmp.Or(cfg.Port, info.DefaultPort)
 	if slices.ContainsFunc(cfg.Options, func(option engine.Option) bool { return option.Key == "port" }) {
 		port = 0
 	}
-	p := place{family: info.DefaultPort, database: cfg.Database, path: cfg.Path}
+	p := location{family: info.DefaultPort, database: cfg.Database, path: cfg.Path}
 	for host := range strings.SplitSeq(cfg.Host, ",") {
 		p.servers = append(p.servers, addressOf(strings.TrimSpace(host), port))
 	}
@@ -52,14 +52,14 @@ func addressOf(host string, port int) address {
 	return address{host, port}
 }
 
-func (p place) mayBeAt(a address) bool {
+func (p location) mayBeAt(a address) bool {
 	return slices.ContainsFunc(p.servers, func(b address) bool {
 		return a.host == b.host && (a.port == b.port || a.port == 0 || b.port == 0)
 	})
 }
 
 // overlaps errs towards yes: one server has many names, and one account reaches many of its databases.
-func (p place) overlaps(other place) bool {
+func (p location) overlaps(other location) bool {
 	switch {
 	case p.family != other.family:
 		return false
