@@ -74,7 +74,7 @@ func (c *conn) learnSession() wire.Step {
 		if row.Int(0) == int64(c.wire.PID()) {
 			c.wire.EnableReuse() // no pooler is in between
 		}
-		c.types.MoneyScale = int(row.Int(1))
+		c.types.MoneyScale, c.types.MoneyPoint = int(row.Int(1)), row.Text(5)
 		c.limits = limits{
 			statement: time.Duration(row.Int(2)) * time.Millisecond,
 			lock:      time.Duration(row.Int(3)) * time.Millisecond,

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/plan"
-	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/probes"
 	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/wire"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 )
@@ -15,9 +14,11 @@ import (
 // maxPlanLines bounds the lines of a plan that are read for findings.
 const maxPlanLines = 20_000
 
-func (c *conn) Probes() []engine.Probe { return probes.All() }
-
 func (c *conn) Explain(ctx context.Context, stmt engine.Statement, analyze bool, sink engine.Sink) ([]engine.PlanStep, error) {
+	if stmt.Unbound > 0 && c.wire.MajorVersion() < 12 {
+		return nil, engine.Errorf(engine.CodeInvalidArgument, "before version 12, a plan needs a value for each marker").
+			WithHint("Give typical values in params.")
+	}
 	step, rows, err := c.statementStep(ctx, &stmt, sink)
 	if err != nil {
 		return nil, err

@@ -3,9 +3,11 @@ package postgres
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/vet"
 	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/wire"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 )
 
 // A guard is a protection that a compatible server may lack. Guards combine as bits.
@@ -71,7 +73,7 @@ func trials() []trial {
 			"The server has no lock timeout: a wait for a lock lasts until the statement's timeout."},
 		{guardIdle, run("SET LOCAL idle_in_transaction_session_timeout = 60000"),
 			"The server has no limit on idle transactions: if the network fails during a write, its locks may stay."},
-		{guardKeepAlive, appendSet(nil, "SET LOCAL", keepAlive), ""},
+		{guardKeepAlive, appendSet(nil, "SET LOCAL", keepAlive(&engine.Statement{})), ""},
 		{guardClientCheck, run("SET LOCAL client_connection_check_interval = 1000"), ""},
 		{guardJIT, run("SET LOCAL jit = off"), ""},
 		{guardStrings, run("SET LOCAL standard_conforming_strings = on", "SET LOCAL standard_conforming_strings = off"), ""},
@@ -90,7 +92,7 @@ func trials() []trial {
 
 // probeGuards tries every guard in one round trip, outside any transaction, and notes those that are missing.
 func (c *conn) probeGuards(ctx context.Context) error {
-	all := trials()
+	all := slices.DeleteFunc(trials(), func(t trial) bool { return t.guard&c.inapplicable() != 0 })
 	failures := make([]error, len(all))
 	var steps []wire.Step
 	for i, t := range all {

@@ -43,7 +43,7 @@ func mismatched(err error) bool {
 // readBound calls run, which reads with step, once the step's parameters suit their types. It asks for those first
 // only if a value could otherwise be taken wrongly, and else only after the server has refused to bind one.
 func (c *conn) readBound(ctx context.Context, stmt *engine.Statement, step *wire.Step, run func() error) error {
-	if !values.Ambiguous(stmt.Params) {
+	if !c.types.Ambiguous(stmt.Params) {
 		var bound bool
 		step.Bound = &bound
 		if err := run(); bound || len(stmt.Params) == 0 || !mismatched(err) {

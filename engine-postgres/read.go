@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"strings"
-	"time"
 
 	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/values"
 	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/vet"
@@ -81,29 +80,12 @@ func (c *conn) tryGuarded(ctx context.Context, stmt *engine.Statement, check *ve
 	return !refused || refusal.Index >= len(steps), err
 }
 
-// newCheck returns nil if there is nothing to vet, or no way to.
-func (c *conn) newCheck(stmt *engine.Statement, writable bool) *vet.Check {
-	if stmt.Vet == nil || !c.has(guardVet) {
-		return nil
-	}
-	return c.connector.routines.Check(stmt, vet.Session{Dialect: c.dialect, StandardStrings: c.standardStrings, Writable: writable})
-}
-
 // readOnly runs steps, of which the first begins a transaction, and rolls back. Unless a step fails, afterwards follows.
 func (c *conn) readOnly(ctx context.Context, steps []wire.Step, afterwards ...wire.Step) error {
 	err := c.wire.Run(ctx, append(append(steps, c.ending("ROLLBACK", nil)...), afterwards...)...)
 	// If this fails the session is closed, which rolls back as well.
 	_ = c.rollBack(ctx)
 	return err
-}
-
-// readCatalog runs the catalog's queries under the same guard as a caller's.
-func (c *conn) readCatalog(ctx context.Context, lockTimeout time.Duration, steps ...wire.Step) error {
-	stmt := engine.Statement{LockTimeout: lockTimeout}
-	if deadline, ok := ctx.Deadline(); ok {
-		stmt.Timeout = time.Until(deadline) + cleanupTimeout
-	}
-	return c.failure(ctx, c.guarded(ctx, &stmt, steps...))
 }
 
 // statementStep returns the step that runs a caller's statement and sends its rows to sink.
@@ -128,51 +110,6 @@ func (c *conn) statementStep(ctx context.Context, stmt *engine.Statement, sink e
 		step.Receiver = &rows.decoder
 	}
 	return step, rows, nil
-}
-
-// aside runs a step on a session of its own, while this one is busy.
-func (c *conn) aside(ctx context.Context, step wire.Step) error {
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
-	defer cancel()
-	session, err := c.connector.target.Connect(ctx)
-	if err != nil {
-		return err
-	}
-	defer session.Close()
-	return session.Run(ctx, c.alone(step)...)
-}
-
-// A result stands between the decoder and a caller's sink, to tell the sink's errors from the session's.
-type result struct {
-	conn      *conn
-	decoder   values.Decoder
-	sink      engine.Sink
-	described bool
-	sinkErr   error
-	// started says that the server has begun on the statement.
-	started bool
-}
-
-func (r *result) Columns(names []string) error {
-	r.described = true
-	r.sinkErr = r.sink.Columns(names)
-	return r.sinkErr
-}
-
-func (r *result) Row(row []engine.Value) error {
-	r.sinkErr = r.sink.Row(row)
-	return r.sinkErr
-}
-
-// finish delivers the rows that had to wait for the statement's end.
-func (r *result) finish(ctx context.Context) error {
-	session := r.conn.wire
-	return r.decoder.Finish(func(step wire.Step) error {
-		if session.InTransaction() {
-			return session.Run(ctx, step)
-		}
-		return session.Run(ctx, r.conn.alone(step)...)
-	})
 }
 
 // outcome turns the failure of a statement into what its caller gets.

@@ -41,9 +41,17 @@ const (
 )
 
 // keepAlive makes the server notice a dead network in half a minute, even while it runs a statement or sends rows.
-var keepAlive = []setting{
-	{guardKeepAlive, "tcp_keepalives_idle", "15"}, {guardKeepAlive, "tcp_keepalives_interval", "5"},
-	{guardKeepAlive, "tcp_user_timeout", "30000"},
+// A client that takes no rows looks the same, and a read may wait for its sink, so that has its whole timeout.
+func keepAlive(stmt *engine.Statement) []setting {
+	patience := 30 * time.Second
+	if stmt.Kind == engine.KindRead {
+		patience = max(patience, stmt.Timeout)
+	}
+	return []setting{
+		{guardKeepAlive, "tcp_keepalives_idle", "15"},
+		{guardKeepAlive, "tcp_keepalives_interval", "5"},
+		{guardKeepAlive, "tcp_user_timeout", milliseconds(patience, 0)},
+	}
 }
 
 // wanted lists the settings for stmt. The names depend only on the session.
@@ -59,7 +67,7 @@ func (c *conn) wanted(stmt *engine.Statement) []setting {
 		// The server must split the text as the gate did, even if its configuration was reloaded since.
 		setting{guardStrings, "standard_conforming_strings", strconv.FormatBool(c.standardStrings)},
 	)
-	list = append(list, keepAlive...)
+	list = append(list, keepAlive(stmt)...)
 	formats := len(list)
 	list = append(list,
 		setting{guardFormats, "datestyle", c.dateStyle()},

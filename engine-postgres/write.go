@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/values"
 	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/vet"
 	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/wire"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -54,7 +53,7 @@ func (w *write) runBound(ctx context.Context, step wire.Step) (err error) {
 	if len(step.Params) == 0 {
 		return w.vetted(ctx, nil, work)
 	}
-	if !values.Ambiguous(w.stmt.Params) {
+	if !w.conn.types.Ambiguous(w.stmt.Params) {
 		var refusal error
 		trial := wire.Step{SQL: step.SQL, Params: step.Params, BindOnly: true, Failure: &refusal}
 		err = w.vetted(ctx, []wire.Step{trial}, work)
@@ -172,19 +171,4 @@ func affectedRows(stmt *engine.Statement, tag string) int64 {
 	}
 	count, _ := strconv.ParseInt(tag[strings.LastIndexByte(tag, ' ')+1:], 10, 64)
 	return count
-}
-
-// refuseSchemaChange dooms the transaction, unless the operator vouches for a routine that the statement ran.
-func (w *write) refuseSchemaChange(ctx context.Context) error {
-	c := w.conn
-	vouched, err := vet.Vouched(w.stmt.Vet, w.check, func(step wire.Step) error { return c.wire.Run(ctx, step) })
-	if vouched && err == nil {
-		return nil
-	}
-	// The failure is the point: whatever the caller does next, the server will not commit.
-	if err := c.wire.Run(context.WithoutCancel(ctx), wire.Step{SQL: "SELECT 'any-db-mcp refused a schema change'::int"}); !wire.Refused(err, "22P02") {
-		c.wire.Close()
-	}
-	return engine.Errorf(engine.CodeRefused, "the statement changed the schema or the server's catalog, itself or through a trigger or function, and cannot be committed").
-		WithHint("That needs PERMISSION_MODE=full, or the function's name in ALLOW_FUNCTIONS.")
 }

@@ -77,7 +77,7 @@ func splitWords(line string) []string {
 
 // splitFlag returns the letter of a switch that takes an argument, and as much of that as the word holds.
 func splitFlag(word string) (flag, argument string) {
-	if len(word) < 2 || word[0] != '-' || !strings.Contains("-BcCDdfhkNprStvW", word[1:2]) {
+	if len(word) < 2 || word[0] != '-' || strings.IndexByte("-BcCDdfhkNprStvW", word[1]) < 0 {
 		return "", ""
 	}
 	return word[1:2], word[2:]

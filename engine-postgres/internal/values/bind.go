@@ -24,7 +24,7 @@ func (t *Types) Bind(stmt *engine.Statement, types []uint32, run func(wire.Step)
 				return nil, err
 			}
 		}
-		if param, ok := convert(value, types[i], t.codec(types[i])); ok {
+		if param, ok := t.convert(value, types[i], t.codec(types[i])); ok {
 			params[i] = param
 		}
 	}
@@ -39,18 +39,20 @@ func typeNamed(name string, oid *uint32) wire.Step {
 }
 
 // convert reports false for a value that is right as a literal.
-func convert(value engine.Value, oid uint32, codec codec) (wire.Param, bool) {
+func (t *Types) convert(value engine.Value, oid uint32, codec codec) (wire.Param, bool) {
 	switch {
 	case value.Kind == engine.Null, value.Kind == engine.Binary, value.Kind == engine.Array:
 		return wire.Param{}, false
 	case codec.delimiter != 0:
-		literal, ok := arrayLiteral(value.Bytes, codec, 0)
+		literal, ok := t.arrayLiteral(value.Bytes, codec, 0)
 		return wire.Param{Bytes: literal}, ok
 	case codec.scalar == binary:
 		data, ok := shownBinary(value)
 		return wire.Param{Type: byteaType, Bytes: data, Binary: true}, ok
 	case codec.scalar == json:
 		return wire.Param{Type: oid, Bytes: document(value)}, true
+	case codec.scalar == money:
+		return wire.Param{Bytes: t.localMoney(value)}, t.foreignMoney(value)
 	case oid == float4Type:
 		return wire.Param{Type: oid, Bytes: value.Bytes}, inexactReal(value)
 	default:
@@ -74,7 +76,7 @@ func document(value engine.Value) []byte {
 func isJSONArray(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) }
 
 // arrayLiteral rewrites a JSON array as the server reads one. It reports false for anything else.
-func arrayLiteral(text []byte, codec codec, depth int) ([]byte, bool) {
+func (t *Types) arrayLiteral(text []byte, codec codec, depth int) ([]byte, bool) {
 	var items []stdjson.RawMessage
 	if depth > maxArrayDepth || !isJSONArray(text) || stdjson.Unmarshal(text, &items) != nil {
 		return nil, false
@@ -84,12 +86,12 @@ func arrayLiteral(text []byte, codec codec, depth int) ([]byte, bool) {
 		if i > 0 {
 			literal = append(literal, codec.delimiter)
 		}
-		literal = appendItem(literal, item, codec, depth)
+		literal = t.appendItem(literal, item, codec, depth)
 	}
 	return append(literal, '}'), true
 }
 
-func appendItem(literal, item []byte, codec codec, depth int) []byte {
+func (t *Types) appendItem(literal, item []byte, codec codec, depth int) []byte {
 	if string(item) == "null" {
 		return append(literal, "NULL"...)
 	}
@@ -98,7 +100,7 @@ func appendItem(literal, item []byte, codec codec, depth int) []byte {
 	}
 	inner := codec
 	inner.nested = false
-	if list, ok := arrayLiteral(item, inner, depth+1); ok {
+	if list, ok := t.arrayLiteral(item, inner, depth+1); ok {
 		if codec.nested {
 			return wire.AppendElement(literal, string(list))
 		}
@@ -108,6 +110,9 @@ func appendItem(literal, item []byte, codec codec, depth int) []byte {
 	_ = stdjson.Unmarshal(item, &text) // what is not a string stays as it is
 	if data, ok := shownBinary(engine.TextValue(text)); ok && codec.scalar == binary {
 		return appendLiteral(literal, engine.Value{Kind: engine.Binary, Bytes: data})
+	}
+	if codec.scalar == money {
+		text = string(t.localMoney(engine.TextValue(text)))
 	}
 	return wire.AppendElement(literal, text)
 }

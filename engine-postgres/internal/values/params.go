@@ -3,6 +3,7 @@ package values
 import (
 	"bytes"
 	"encoding/hex"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -71,10 +72,11 @@ func appendLiteral(dst []byte, value engine.Value) []byte {
 
 // Ambiguous reports whether some value, if bound as [Params] does, might be taken for another without any error.
 // It is then up to the type that the value meets.
-func Ambiguous(values []engine.Value) bool {
+func (t *Types) Ambiguous(values []engine.Value) bool {
 	return slices.ContainsFunc(values, func(value engine.Value) bool {
 		_, isBinary := shownBinary(value)
-		return isBinary || inexactReal(value) || value.Kind == engine.JSON && isJSONArray(value.Bytes)
+		isArray := value.Kind == engine.JSON && isJSONArray(value.Bytes)
+		return isBinary || isArray || inexactReal(value) || t.foreignMoney(value)
 	})
 }
 
@@ -103,4 +105,23 @@ func inexactReal(value engine.Value) bool {
 	single, _ := strconv.ParseFloat(value.String(), 32)
 	shown, _ := strconv.ParseFloat(strconv.FormatFloat(single, 'g', -1, 32), 64)
 	return shown == double && single != double
+}
+
+var plainDecimal = regexp.MustCompile(`^-?\d+\.(\d+)$`)
+
+// foreignMoney reports text that replies show for money, in a locale that would take its point for a separator.
+func (t *Types) foreignMoney(value engine.Value) bool {
+	if t.MoneyPoint == "" || t.MoneyPoint == "." || value.Kind != engine.Text {
+		return false
+	}
+	match := plainDecimal.FindSubmatch(value.Bytes)
+	return match != nil && len(match[1]) <= t.MoneyScale
+}
+
+// localMoney rewrites such text for the locale, and leaves any other as it is.
+func (t *Types) localMoney(value engine.Value) []byte {
+	if !t.foreignMoney(value) {
+		return value.Bytes
+	}
+	return bytes.Replace(value.Bytes, []byte("."), []byte(t.MoneyPoint), 1)
 }

@@ -111,6 +111,8 @@ var typesSQL string
 type Types struct {
 	// MoneyScale is the number of decimals in the session's currency.
 	MoneyScale int
+	// MoneyPoint, unless empty, is what the session's locale writes ahead of them.
+	MoneyPoint string
 	learnt     map[uint32]codec
 }
 
