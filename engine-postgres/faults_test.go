@@ -47,14 +47,31 @@ func TestOnlyAReadThatHadBegunIsMarkedStarted(t *testing.T) {
 	_, err = read(t, connect(t, db.Config), engine.Statement{SQL: "SELECT pg_terminate_backend(pg_backend_pid()), pg_sleep(60)"})
 	equal(t, "killed", failsWith(t, err, engine.CodeConnectionFailed).Started, true)
 
-	// A server that crashes says no goodbye.
-	cfg, socket := throughFaultySocket(db.Config)
-	conn := connect(t, cfg)
-	done := make(chan error, 1)
-	go func() { done <- conn.Read(t.Context(), engine.Statement{SQL: "SELECT pg_sleep(600)"}, discard) }()
-	db.Await(t, "1", "SELECT count(*)"+others+" AND wait_event = 'PgSleep'")
-	must(t, socket.Conn.(*net.TCPConn).CloseRead())
-	equal(t, "cut off", failsWith(t, <-done, engine.CodeConnectionFailed).Started, true)
+	// A server that crashes says no goodbye. The state of a tunnel, unlike that of a socket, cannot be seen.
+	const sleepers = "SELECT count(*)" + others + " AND wait_event = 'PgSleep'"
+	for _, tunnelled := range []bool{false, true} {
+		cfg, socket := throughFaultySocket(db.Config)
+		open := cfg.Dial
+		if !tunnelled {
+			cfg.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
+				_, err := open(ctx, network, address)
+				return socket.Conn, err
+			}
+		}
+		conn := connect(t, cfg)
+		done := make(chan error, 1)
+		go func() { done <- conn.Read(t.Context(), engine.Statement{SQL: "SELECT pg_sleep(600)"}, discard) }()
+		db.Await(t, "1", sleepers)
+		must(t, socket.Conn.(*net.TCPConn).CloseRead())
+		equal(t, "cut off", failsWith(t, <-done, engine.CodeConnectionFailed).Started, true)
+		db.Exec(t, "SELECT pg_terminate_backend(pid)"+others)
+		db.Await(t, "0", sleepers)
+
+		conn = connect(t, cfg)
+		must(t, socket.Close())
+		_, err = read(t, conn, engine.Statement{SQL: "SELECT 1"})
+		equal(t, "closed beforehand", failsWith(t, err, engine.CodeConnectionFailed).Started, false)
+	}
 }
 
 // A faultySocket can be made to lose what is written to it.

@@ -23,6 +23,9 @@ func (o *offer) Read(data []byte) (int, error) {
 	return n, err
 }
 
+// NetConn returns the socket itself, as a TLS connection does.
+func (o *offer) NetConn() net.Conn { return o.Conn }
+
 func (o *offer) Close() error {
 	if o.declined {
 		return nil

@@ -6,8 +6,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 )
 
@@ -31,7 +33,8 @@ func (c *Conn) Run(ctx context.Context, steps ...Step) error {
 	defer c.releaseBuffers()
 	prepared := len(c.prepared)
 	p := pipeline{conn: c, steps: steps}
-	if p.failure = c.encode(steps); p.failure == nil {
+	p.presumedAlive = slices.ContainsFunc(steps, func(step Step) bool { return step.Reached != nil }) && c.seemsAlive()
+	if p.failure = c.encode(steps, !p.presumedAlive); p.failure == nil {
 		p.exchange(ctx)
 	}
 	if p.failure != nil && len(c.prepared) != prepared {
@@ -39,6 +42,10 @@ func (c *Conn) Run(ctx context.Context, steps ...Step) error {
 	}
 	return p.failure
 }
+
+// seemsAlive reports a session that has just answered, and has not hung up since. Only another is asked
+// to confirm that it has reached a step, as the extra packet would slow a run of quick statements.
+func (c *Conn) seemsAlive() bool { return time.Since(c.answeredAt) < time.Second && quiet(c.socket) }
 
 func (c *Conn) releaseBuffers() {
 	if cap(c.out) > keptBufferSize {
@@ -60,6 +67,8 @@ type pipeline struct {
 	failure  error
 	abandon  *time.Timer
 	watch    *watch
+	// presumedAlive says that the server was not asked to confirm how far it has come.
+	presumedAlive bool
 }
 
 func (p *pipeline) exchange(ctx context.Context) {
@@ -83,8 +92,23 @@ func (p *pipeline) exchange(ctx context.Context) {
 		err = p.receive()
 	}
 	clean = err == nil
+	c.answeredAt = time.Now()
 	if !clean {
-		p.fail(err)
+		p.lost(err)
+	}
+}
+
+// lost notes the end of the session. A server that says goodbye first sends the answers that it holds,
+// but without those or a confirmation, any step may have run.
+func (p *pipeline) lost(err error) {
+	p.fail(err)
+	if _, goodbye := errors.AsType[*pgconn.PgError](err); goodbye || !p.presumedAlive {
+		return
+	}
+	for _, step := range p.steps {
+		if step.Reached != nil {
+			*step.Reached = true
+		}
 	}
 }
 

@@ -18,8 +18,7 @@ type Step struct {
 	Failure *error
 	// Notify, unless nil, is given the notices that the statement raises.
 	Notify func(text string)
-	// Reached, unless nil, is set once the steps ahead have succeeded. The server says so before it starts on this one,
-	// so the answer holds even if the session is lost.
+	// Reached, unless nil, is set if the server may have started on this step, even if the session is then lost.
 	Reached *bool
 	// Bound, unless nil, is set once the server has accepted the SQL and its parameters. Until then nothing has run.
 	Bound *bool
@@ -76,14 +75,17 @@ func AppendElement(literal []byte, text string) []byte {
 	return append(literal, '"')
 }
 
-// encode puts the messages of a pipeline in c.out.
-func (c *Conn) encode(steps []Step) error {
+// encode puts the messages of a pipeline in c.out. With confirm, the server says when it reaches a step that asks.
+func (c *Conn) encode(steps []Step, confirm bool) error {
 	steps, err := c.toServer(steps)
 	if err != nil {
 		return err
 	}
 	e := encoder{out: c.out[:0]}
 	for i := range steps {
+		if confirm && steps[i].Reached != nil {
+			e.add((&pgproto3.Flush{}).Encode(e.out))
+		}
 		c.encodeStep(&e, &steps[i])
 		if steps[i].Sync || i == len(steps)-1 {
 			e.add((&pgproto3.Sync{}).Encode(e.out))
@@ -105,9 +107,6 @@ func (c *Conn) encodeStep(e *encoder, step *Step) {
 		if param.Binary {
 			bind.ParameterFormatCodes[i] = pgproto3.BinaryFormat
 		}
-	}
-	if step.Reached != nil {
-		e.add((&pgproto3.Flush{}).Encode(e.out))
 	}
 	known := false
 	if step.Reuse && c.prepared != nil {

@@ -33,6 +33,8 @@ type Conn struct {
 	status     byte
 	broken     bool
 	heartbeat  heartbeat
+	// answeredAt is when the last pipeline ended.
+	answeredAt time.Time
 	// charset is nil unless [Conn.Transcode] has been called.
 	charset *charmap.Charmap
 
