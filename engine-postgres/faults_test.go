@@ -16,11 +16,13 @@ func TestNotices(t *testing.T) {
 	t.Parallel()
 	db := postgrestest.NewDatabase(t)
 	db.Exec(t, `CREATE TABLE t (n int);
-		CREATE FUNCTION late() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE NOTICE 'at commit'; RETURN NULL; END$$;
+		CREATE FUNCTION late() RETURNS trigger LANGUAGE plpgsql
+		AS $$BEGIN RAISE NOTICE 'at commit'; RETURN NULL; END$$;
 		CREATE CONSTRAINT TRIGGER late AFTER INSERT ON t INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION late()`)
 	conn := connect(t, db.Config)
 	var notices []string
-	stmt := admin(`DO $$BEGIN RAISE NOTICE 'checked 5'; RAISE WARNING 'odd' USING DETAIL = 'd'; INSERT INTO t VALUES (1); END$$`)
+	stmt := admin(`DO $$BEGIN RAISE NOTICE 'checked 5'; RAISE WARNING 'odd' USING DETAIL = 'd';
+		INSERT INTO t VALUES (1); END$$`)
 	stmt.Notify = func(text string) { notices = append(notices, text) }
 	_, err := write(t, conn, stmt)
 	must(t, err)
@@ -44,7 +46,8 @@ func TestOnlyAReadThatHadBegunIsMarkedStarted(t *testing.T) {
 	_, err := read(t, idle, engine.Statement{SQL: "SELECT 1"})
 	equal(t, "found dead", failsWith(t, err, engine.CodeConnectionFailed).Started, false)
 
-	_, err = read(t, connect(t, db.Config), engine.Statement{SQL: "SELECT pg_terminate_backend(pg_backend_pid()), pg_sleep(60)"})
+	killed := engine.Statement{SQL: "SELECT pg_terminate_backend(pg_backend_pid()), pg_sleep(60)"}
+	_, err = read(t, connect(t, db.Config), killed)
 	equal(t, "killed", failsWith(t, err, engine.CodeConnectionFailed).Started, true)
 
 	// A server that crashes says no goodbye. The state of a tunnel, unlike that of a socket, cannot be seen.

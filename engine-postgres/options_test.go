@@ -136,7 +136,8 @@ func stockAnswer(t *testing.T, cfg engine.Config, options, sql string) string {
 func TestCodeCannotLeaveTheRoleUnvetted(t *testing.T) {
 	t.Parallel()
 	db := postgrestest.NewDatabase(t)
-	db.Exec(t, `CREATE FUNCTION dynamic() RETURNS int LANGUAGE plpgsql AS $$BEGIN EXECUTE 'SELECT ' || 1; RETURN 1; END$$`)
+	db.Exec(t, `CREATE FUNCTION dynamic() RETURNS int LANGUAGE plpgsql
+		AS $$BEGIN EXECUTE 'SELECT ' || 1; RETURN 1; END$$`)
 	conn := connect(t, configured(db.Config, "role="+postgrestest.Reader(t, db).User))
 	_, err := read(t, conn, statement(engine.KindRead, "SELECT dynamic()"))
 	failsWith(t, err, engine.CodeRefused, "dynamic")

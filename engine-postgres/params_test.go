@@ -54,7 +54,8 @@ func TestParametersTakeTheTypeThatTheyMeet(t *testing.T) {
 		{"timestamptz", `"2025-05-05T09:00:00Z"`, `2025-05-05 18:00+09`}, {"int4range", `"[1,5)"`, `[1,4]`},
 	} {
 		table, name := fmt.Sprint("t", i), c.kind+" "+c.shown
-		db.Exec(t, fmt.Sprintf("CREATE TABLE %[1]s (n int, v %[2]s); INSERT INTO %[1]s VALUES (0, '%[3]s')", table, c.kind, c.literal))
+		db.Exec(t, fmt.Sprintf("CREATE TABLE %[1]s (n int, v %[2]s); INSERT INTO %[1]s VALUES (0, '%[3]s')",
+			table, c.kind, c.literal))
 		bind := func(stmt engine.Statement) engine.Statement {
 			stmt.Params, stmt.ParamTypes = params(t, "[1,"+c.shown+"]"), []string{"integer", c.kind}
 			return stmt
@@ -84,7 +85,8 @@ func TestParametersTakeTheTypeThatTheyMeet(t *testing.T) {
 func TestAStatementThatFailsWhileRunningIsNotBoundAgain(t *testing.T) {
 	t.Parallel()
 	db := postgrestest.NewDatabase(t)
-	db.Exec(t, `CREATE FUNCTION fail(v text) RETURNS int LANGUAGE plpgsql AS $$BEGIN RAISE NOTICE 'ran'; RETURN v::int; END$$`)
+	db.Exec(t, `CREATE FUNCTION fail(v text) RETURNS int LANGUAGE plpgsql
+		AS $$BEGIN RAISE NOTICE 'ran'; RETURN v::int; END$$`)
 	conn := connect(t, db.Config)
 	runs := 0
 	stmt := engine.Statement{SQL: "SELECT fail($1)", Params: params(t, `["x"]`), Notify: func(string) { runs++ }}

@@ -13,7 +13,8 @@ func (c *conn) newCheck(stmt *engine.Statement, writable bool) *vet.Check {
 	if stmt.Vet == nil || !c.has(guardVet) {
 		return nil
 	}
-	return c.connector.routines.Check(stmt, vet.Session{Dialect: c.dialect, StandardStrings: c.standardStrings, Writable: writable})
+	session := vet.Session{Dialect: c.dialect, StandardStrings: c.standardStrings, Writable: writable}
+	return c.connector.routines.Check(stmt, session)
 }
 
 // refuseSchemaChange dooms the transaction, unless the operator vouches for a routine that the statement ran.
@@ -24,9 +25,11 @@ func (w *write) refuseSchemaChange(ctx context.Context) error {
 		return nil
 	}
 	// The failure is the point: whatever the caller does next, the server will not commit.
-	if err := c.wire.Run(context.WithoutCancel(ctx), wire.Step{SQL: "SELECT 'any-db-mcp refused a schema change'::int"}); !wire.Refused(err, "22P02") {
+	doom := wire.Step{SQL: "SELECT 'any-db-mcp refused a schema change'::int"}
+	if err := c.wire.Run(context.WithoutCancel(ctx), doom); !wire.Refused(err, "22P02") {
 		c.wire.Close()
 	}
-	return engine.Errorf(engine.CodeRefused, "the statement changed the schema or the server's catalog, itself or through a trigger or function, and cannot be committed").
+	return engine.Errorf(engine.CodeRefused, "the statement changed the schema or the server's catalog, "+
+		"itself or through a trigger or function, and cannot be committed").
 		WithHint("That needs PERMISSION_MODE=full, or the function's name in ALLOW_FUNCTIONS.")
 }

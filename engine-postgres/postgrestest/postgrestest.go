@@ -129,7 +129,8 @@ func Private(t testing.TB, options Options) *testserver.Server {
 func Standby(t testing.TB, settings ...string) *testserver.Server {
 	t.Helper()
 	return spec.Private(t, func(site *testserver.Site) ([]string, error) {
-		const fill = `echo 'CREATE TABLE indexed (n int); CREATE INDEX ON indexed (n)' | "$0" --single -F -D "$1" postgres`
+		const fill = `echo 'CREATE TABLE indexed (n int); CREATE INDEX ON indexed (n)' |
+			"$0" --single -F -D "$1" postgres`
 		return settingArgs(settings...), errors.Join(
 			site.Run("/bin/sh", "-c", fill, site.Program, site.Path("data")),
 			site.WriteFile("data/pg_hba.conf", "host all all all trust\n"),

@@ -41,7 +41,8 @@ func (p *pipeline) receiveNotice(length int) error {
 		return err
 	}
 	text := notice.Message
-	if severity := cmp.Or(notice.SeverityUnlocalized, notice.Severity); severity != "NOTICE" {
+	severity := cmp.Or(notice.SeverityUnlocalized, notice.Severity)
+	if severity != "NOTICE" {
 		text = severity + ": " + text
 	}
 	if notice.Detail != "" {
@@ -59,7 +60,8 @@ func (p *pipeline) refused(body []byte) error {
 	if err != nil {
 		return err
 	}
-	if severity := refusal.SeverityUnlocalized; severity == "FATAL" || severity == "PANIC" || refusal.Severity == "FATAL" {
+	severity := refusal.SeverityUnlocalized
+	if severity == "FATAL" || severity == "PANIC" || refusal.Severity == "FATAL" {
 		return refusal
 	}
 	err = &StepError{Index: p.index(), PgError: refusal}
