@@ -29,6 +29,10 @@ type Dialect struct {
 	MixedStorage bool
 	// PrefixIndexed lists the column types of which an index can hold only a prefix, whose length it must state.
 	PrefixIndexed []string
+	// Widenings are chains of column types, such as "smallint|int2 < integer|int", in which each holds every value of
+	// those before it unless its length or precision is less. Names are in lower case, with () where arguments follow.
+	// A change of type that no chain allows is taken to lose data.
+	Widenings []string
 	// Temporary is matched at the start of a statement, to find one that makes something which ends with the call,
 	// such as a temporary table. Only [Rule.Match] counts.
 	Temporary Rules

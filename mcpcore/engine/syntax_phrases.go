@@ -56,6 +56,10 @@ type Phrases struct {
 	Redefinitions, Replacements, ColumnDrops Rules
 	// RowDrops remove or replace stored rows. Settings leave every stored value as it is.
 	RowDrops, Settings Rules
+	// Recodings are the ColumnOptions that store text in a character set which may lack some characters.
+	Recodings Rules
+	// Erasures begin the statements that may lose data though they drop nothing.
+	Erasures Rules
 }
 
 // NewPhrases indexes phrases that are written as for [Rule.Match].

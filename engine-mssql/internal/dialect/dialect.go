@@ -12,6 +12,7 @@ func New() *engine.Dialect {
 			NestedComments: true, Variables: true, Separator: "GO", Strict: true,
 		},
 		Privacy:   privacy(),
+		Widenings: widenings(),
 		Temporary: engine.NewRules(engine.Rule{Match: "CREATE TABLE|PROC|PROCEDURE #*; SELECT|WITH ... INTO #*"}),
 		Grammar: engine.Grammar{
 			Statements: statements(), Continuations: continuations(), Clauses: clauses(),

@@ -24,5 +24,20 @@ func phrases() engine.Phrases {
 		RowDrops:      engine.NewPhrases("SWITCH"),
 		Settings: engine.NewPhrases(`SET|ENABLE|DISABLE|REBUILD; CHECK|NOCHECK CONSTRAINT; ADD|DROP PERIOD FOR;
 			ADD DEFAULT; ADD CONSTRAINT <name> DEFAULT`),
+		Erasures: engine.NewPhrases("RESTORE"),
+	}
+}
+
+func widenings() []string {
+	return []string{
+		"bit < tinyint < smallint < int|integer < bigint",
+		"decimal()|numeric()",
+		"real < float",
+		"smallmoney < money",
+		"char() < varchar() < nvarchar()",
+		"nchar() < nvarchar()",
+		"binary() < varbinary()",
+		"date < datetime2() < datetime2",
+		"smalldatetime < datetime",
 	}
 }

@@ -16,6 +16,7 @@ func New(mariadb bool, version int, sqlMode string) *engine.Dialect {
 		PrefixIndexed: strings.Fields("tinytext text mediumtext longtext tinyblob blob mediumblob longblob"),
 		Lexis:         s.lexis(),
 		Privacy:       privacy(),
+		Widenings:     widenings(),
 		Temporary:     engine.NewRules(engine.Rule{Match: "CREATE OR? REPLACE? TEMPORARY"}),
 		Grammar: engine.Grammar{
 			Statements: s.statements(), Clauses: s.clauses(), Routines: s.routines(), Hints: hints(),

@@ -33,11 +33,35 @@ func (s session) phrases() engine.Phrases {
 		Settings: engine.NewPhrases(`ALGORITHM|LOCK|ENGINE|AUTO_INCREMENT|COMMENT|ROW_FORMAT|KEY_BLOCK_SIZE|COMPRESSION|ENCRYPTION|
 			DEFAULT|CHARACTER|CHARSET|COLLATE|FORCE|ENABLE|DISABLE|ORDER|TABLESPACE|CHECKSUM|AVG_ROW_LENGTH|MAX_ROWS|MIN_ROWS|PACK_KEYS|
 			STATS_PERSISTENT|STATS_AUTO_RECALC|STATS_SAMPLE_PAGES|PAGE_COMPRESSED|UNION|INSERT_METHOD|WITH|WITHOUT;
-			CONVERT TO; ALTER INDEX|KEY|CHECK|CONSTRAINT; PARTITION BY; REMOVE PARTITIONING; ADD SYSTEM VERSIONING;
+			CONVERT TO CHARSET|CHARACTER SET? utf8mb4;
+			ALTER INDEX|KEY|CHECK|CONSTRAINT; PARTITION BY; REMOVE PARTITIONING; ADD SYSTEM VERSIONING;
 			ADD|COALESCE|REORGANIZE|ANALYZE|CHECK|OPTIMIZE|REBUILD|REPAIR PARTITION`),
+		Recodings: engine.NewPhrases("CHARACTER SET !utf8mb4; CHARSET !utf8mb4"),
+		// IGNORE deletes the rows that a new unique key would refuse.
+		Erasures: engine.NewPhrases("PURGE; ALTER ONLINE? IGNORE; ALTER TABLE ... ENGINE =? blackhole|memory|heap"),
 	}
 	if s.oracleMode() {
 		phrases.Except = engine.NewPhrases("MINUS")
 	}
 	return phrases
+}
+
+func widenings() []string {
+	return []string{
+		`tinyint|tinyint()|bool|boolean < smallint|smallint() < mediumint|mediumint() <
+			int|int()|integer < bigint|bigint()`,
+		`tinyint unsigned|tinyint() unsigned < smallint unsigned|smallint() unsigned <
+			mediumint unsigned|mediumint() unsigned < int unsigned|int() unsigned|integer unsigned <
+			bigint unsigned|bigint() unsigned`,
+		"int unsigned|int() unsigned < bigint|bigint()",
+		"decimal()|numeric()",
+		"float < double|double precision",
+		"char() < varchar() < text < mediumtext < longtext",
+		"tinytext < text < mediumtext < longtext",
+		"varbinary() < blob < mediumblob < longblob",
+		"tinyblob < blob < mediumblob < longblob",
+		"date < datetime < datetime()",
+		"timestamp < timestamp()",
+		"time < time()",
+	}
 }

@@ -12,6 +12,7 @@ func New() *engine.Dialect {
 			NamedMarkers: ":", KeyColons: true, Separator: "/", Strict: true,
 		},
 		Privacy:   privacy(),
+		Widenings: widenings(),
 		Temporary: engine.NewRules(engine.Rule{Match: "CREATE PRIVATE TEMPORARY"}),
 		Grammar: engine.Grammar{
 			Statements: statements(), Clauses: clauses(),

@@ -7,7 +7,7 @@ func phrases() engine.Phrases {
 		Distinct:     engine.NewPhrases("UNIQUE"),
 		Except:       engine.NewPhrases("MINUS"),
 		Filters:      engine.NewPhrases("CONNECT BY NOCYCLE?; START WITH"),
-		Endings:      engine.NewPhrases("WITH READ ONLY; WITH CHECK OPTION"),
+		Endings:      engine.NewPhrases("WITH READ ONLY; WITH CHECK OPTION; LOG ERRORS ... <end>"),
 		LateralJoins: engine.NewPhrases("CROSS|OUTER APPLY"),
 		TableParts: engine.NewPhrases(`PARTITION|SUBPARTITION FOR? ( ... ); SAMPLE BLOCK? ( ... ); SEED ( ... );
 			VERSIONS BETWEEN SCN|TIMESTAMP <any> AND <any>`),
@@ -31,5 +31,17 @@ func phrases() engine.Phrases {
 			PCTFREE|INITRANS|STORAGE|READ|ROW|INMEMORY|NO|FLASHBACK|ALLOCATE|DEALLOCATE; MOVE ONLINE? TABLESPACE|<end>;
 			ADD|SPLIT|COALESCE PARTITION|SUBPARTITION; MERGE PARTITIONS|SUBPARTITIONS; ADD SUPPLEMENTAL LOG;
 			MODIFY CONSTRAINT|PARTITION|SUBPARTITION|DEFAULT|LOB; MODIFY PRIMARY KEY`),
+		Erasures: engine.NewPhrases("FLASHBACK|PURGE"),
+	}
+}
+
+func widenings() []string {
+	return []string{
+		"number()|decimal()|numeric() < number",
+		"char() < varchar2()|varchar()",
+		"nchar() < nvarchar2()",
+		"binary_float < binary_double",
+		"date < timestamp",
+		"date < timestamp()",
 	}
 }

@@ -17,6 +17,7 @@ func New(standardStrings bool) *engine.Dialect {
 		},
 		NeedsType: values.LooksLikeRecord, // the server tells every other type
 		Privacy:   privacy(),
+		Widenings: widenings(),
 		Temporary: engine.NewRules(engine.Rule{Match: `CREATE OR? REPLACE? GLOBAL|LOCAL? TEMP|TEMPORARY;
 			CREATE OR? REPLACE? TABLE|VIEW|SEQUENCE|FUNCTION|PROCEDURE IF? NOT? EXISTS? pg_temp .;
 			SELECT|WITH ... INTO GLOBAL|LOCAL? TEMP|TEMPORARY TABLE? !FROM <name>`}),

@@ -19,3 +19,18 @@ func phrases() engine.Phrases {
 			ATTACH|DETACH PARTITION; ALTER CONSTRAINT; ADD VALUE IF|<string>; RENAME VALUE <string>`),
 	}
 }
+
+func widenings() []string {
+	return []string{
+		"smallint|int2 < integer|int|int4 < bigint|int8 < numeric|decimal",
+		"numeric()|decimal() < numeric|decimal",
+		"real|float4 < double precision|float8|float",
+		"character varying()|varchar() < character varying|varchar|text",
+		"character()|char()",
+		"boolean|bool",
+		"timestamp() without time zone|timestamp() < timestamp without time zone|timestamp",
+		"timestamp() with time zone|timestamptz() < timestamp with time zone|timestamptz",
+		"time() without time zone|time() < time without time zone|time",
+		"date < timestamp without time zone|timestamp",
+	}
+}

@@ -10,79 +10,85 @@ import (
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/route"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 )
 
-// Impact is what one statement would do. Each reason completes a sentence about the statement,
-// and is empty where it does not apply.
+// Impact is what one statement would do.
 type Impact struct {
 	// DML is nil unless the statement is plain DML. Table is then its one target, or nil if that is not known.
 	DML   *DML
 	Table *engine.Table
+	// Routes are all the changes that it may make to rows. They are empty for most DDL.
+	Routes route.Map
 	// Reaches are the further tables that change with it, and Triggers all the triggers that fire.
 	Reaches  []Reach
 	Triggers []string
 	// Irrevocable is the reason that a rollback may not undo it.
-	Irrevocable string
+	Irrevocable Reason
 	// Uncounted is the reason that it may change more rows than the server reports.
-	Uncounted string
+	Uncounted Reason
 	// Destructive is the reason to ask about it, however few rows it changes.
-	Destructive string
+	Destructive Reason
 	// Overwrites reports that it may update or delete rows.
 	Overwrites bool
 }
 
-// A Reach is a table that a statement changes without naming it.
-type Reach struct {
-	Table string `json:"table"`
-	// By is the foreign key's action, the trigger or the view that leads there.
-	By string `json:"by"`
+// An Assessor assesses the statements of one call, in order. It reads each table's structure once.
+type Assessor struct {
+	tables route.Tables
+	walker route.Walker
+	// redefined holds, in lower case, the tables and columns of which the catalog's word is out of date
+	// by the time that the next statement runs.
+	redefined map[engine.Name]bool
 }
 
-// An Assessor assesses the statements of one call. It reads each table's structure once.
-type Assessor struct {
-	Catalog catalog.Reader
-	Dialect *engine.Dialect
-
-	listed *catalog.Snapshot
-	tables map[engine.Name]described
+// NewAssessor returns an assessor for a session, whose catalog is read through reader.
+func NewAssessor(conn engine.Conn, reader catalog.Reader) *Assessor {
+	routines, _ := conn.(engine.RoutineReader)
+	a := &Assessor{tables: route.Tables{Catalog: reader}, redefined: map[engine.Name]bool{}}
+	a.walker = route.Walker{Dialect: conn.Dialect(), Find: a.tables.Find, Routines: routines}
+	return a
 }
 
 // Assess must be called outside any transaction, since it reads the catalog.
 func (a *Assessor) Assess(ctx context.Context, stmt *sqlscan.Statement) (Impact, error) {
-	t := text{stmt.Tokens, a.Dialect}
-	im := Impact{Irrevocable: a.irrevocable(stmt)}
-	var writes []*DML
-	switch main := t.main(stmt.Verb); {
-	case stmt.Kind == engine.KindAdmin && !slices.ContainsFunc(stmt.Findings, changesUnseenRows):
-		var losesRows bool
-		if im.Destructive, losesRows = t.destruction(stmt.Verb); losesRows {
-			im.Uncounted = im.Destructive
-		} else if t.fillsTable(stmt.Verb) {
-			im.Uncounted = "copies rows into a new table"
-		}
-		if im.Overwrites = losesRows; main != nil {
-			writes = []*DML{main}
-		}
-	case !stmt.ChangesRows:
-	case stmt.Counted && main != nil:
-		im.DML, im.Overwrites, writes = main, !main.OnlyInserts(), []*DML{main}
-		if main.unfiltered {
-			im.Destructive = "has no WHERE, so it " + strings.ToLower(main.verb) + "s every row"
-		}
-	default:
-		im.Uncounted, im.Overwrites, writes = "may change more rows than the server reports", true, t.statements()
-		if im.Destructive, _ = t.destruction(stmt.Verb); len(writes) == 1 && main != nil {
-			im.DML, writes = main, []*DML{main}
-		}
+	tree, err := sqltree.Parse(stmt, a.walker.Dialect)
+	if err != nil {
+		return unparsed(), nil //nolint:nilerr // whether that stops the statement is for each guard to say
 	}
-	w := walk{Assessor: a, impact: &im}
-	for _, d := range writes {
-		if err := w.statement(ctx, d, origin{}); err != nil {
+	im := Impact{Irrevocable: a.irrevocable(stmt)}
+	write, _ := tree.Root.(*sqltree.Write)
+	switch {
+	case stmt.Kind == engine.KindAdmin && !slices.ContainsFunc(stmt.Findings, changesUnseenRows):
+		err = a.definition(ctx, &im, stmt, tree)
+		if _, truncates := tree.Root.(*sqltree.Truncate); err != nil || !truncates {
 			return im, err
 		}
+	case !stmt.ChangesRows:
+		if _, mayCall := tree.Root.(*sqltree.Query); !mayCall {
+			return im, nil
+		}
+	case stmt.Counted && write != nil:
+		im.DML = newDML(tree, write)
+		im.Overwrites = !im.DML.OnlyInserts()
+		im.Destructive = im.DML.unfiltered()
+	default:
+		im.Uncounted, im.Overwrites = Reason{Code: HidesRows}, true
+		im.Destructive = erasure(stmt, tree)
+		if write != nil && len(sqltree.All[*sqltree.Write](write)) == 1 {
+			im.DML = newDML(tree, write)
+		}
 	}
-	return im, nil
+	err = a.follow(ctx, &im, tree)
+	return im, err
+}
+
+// unparsed supposes the worst of a statement whose structure is not known.
+func unparsed() Impact {
+	reason := Reason{Code: Unparsed}
+	return Impact{Irrevocable: reason, Uncounted: reason, Destructive: reason, Overwrites: true}
 }
 
 func changesUnseenRows(f sqlscan.Finding) bool {
@@ -90,22 +96,22 @@ func changesUnseenRows(f sqlscan.Finding) bool {
 }
 
 // irrevocable gives the reasons that show in the statement itself.
-func (a *Assessor) irrevocable(stmt *sqlscan.Statement) (reason string) {
+func (a *Assessor) irrevocable(stmt *sqlscan.Statement) (reason Reason) {
 	switch {
 	case stmt.Standalone:
-		return "cannot run inside a transaction"
-	case stmt.Kind == engine.KindAdmin && a.Dialect.DDLCommits:
-		return "commits on its own on this database"
+		return Reason{Code: Standalone}
+	case stmt.Kind == engine.KindAdmin && a.walker.Dialect.DDLCommits:
+		return Reason{Code: Commits}
 	}
 	for _, f := range stmt.Findings {
 		switch {
 		case f.Planned:
 		case f.Effect == engine.EffectCode:
-			reason = cmp.Or(reason, "runs code that a rollback may not undo")
+			reason = cmp.Or(reason, Reason{Code: RunsCode})
 		case f.Effect == engine.EffectOutside, f.Effect == engine.EffectAdmin && stmt.Verb != "TRUNCATE":
-			reason = cmp.Or(reason, "acts outside the transaction, with "+f.What)
+			reason = cmp.Or(reason, Reason{ActsOutside, f.What})
 		case f.Effect == engine.EffectSequence && strings.EqualFold(f.Routine.Name, "setval"):
-			reason = cmp.Or(reason, "sets a sequence, which a rollback does not undo")
+			reason = cmp.Or(reason, Reason{Code: SetsSequence})
 		}
 	}
 	return reason

@@ -130,7 +130,8 @@ func (w *Watch) change(columns []string, p pair) Change {
 		list := out.JSON()
 		return list[1 : len(list)-1]
 	}
-	switch c.Key = object(w.key, p.key, nil); {
+	c.Key = object(w.key, p.key, nil)
+	switch {
 	case p.before == nil:
 		c.Op, c.After = "insert", object(columns, p.after, nil)
 	case p.after == nil:

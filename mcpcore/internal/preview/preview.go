@@ -56,14 +56,14 @@ func NewWatch(ctx context.Context, lease *conns.Lease, step conns.Checked, im im
 		return w, nil
 	}
 	masked := func(column string) bool { return lease.Masked(im.Table.Name, column) }
-	if w.key = keyColumns(im.Table); w.key == nil || slices.ContainsFunc(w.key, masked) {
+	w.key = keyColumns(im.Table)
+	if w.key == nil || slices.ContainsFunc(w.key, masked) {
 		w.missing = im.Table.Name.Name + " has no key that can be shown"
 		return w, nil
 	}
+	assigned := assignedColumns(im.DML)
 	for _, column := range im.Table.Columns {
-		if masked(column.Name) && slices.ContainsFunc(im.DML.Assignments, func(a impact.Assignment) bool {
-			return position([]string{a.Column}, column.Name) == 0
-		}) {
+		if masked(column.Name) && position(assigned, column.Name) >= 0 {
 			w.maskedSet = append(w.maskedSet, column.Name)
 		}
 	}
@@ -182,22 +182,40 @@ func (w *Watch) compare(before, after *reading, affected int64) Preview {
 		p.Changes = append(p.Changes, w.change(columns, pair))
 	}
 	p.More = len(changed) > MaxChanges || lost > 0 || w.unwatched(before, after, int64(len(changed)), affected)
-	if lost > 0 {
-		p.Doubt = "Some rows are not shown, because they could not be found again by their key."
-	} else if w.method == byFilter && !p.More && int64(len(changed)) != affected {
-		p.Doubt = "The changes do not add up to the count: some rows kept their values, or the choice of rows varies from run to run."
-	}
+	p.Doubt = w.doubt(p, after, len(changed), lost, affected)
 	return p
+}
+
+// doubt explains any list of changes that is shorter than the count and than a full list would be.
+func (w *Watch) doubt(p Preview, after *reading, changed, lost int, affected int64) string {
+	if w.foundEachGivenRow(after) {
+		affected = min(affected, int64(len(givenRows(w.impact.DML))))
+	}
+	short := int64(changed) < min(affected, MaxChanges)
+	switch {
+	case lost > 0:
+		return "Some rows are not shown, because they could not be found again by their key."
+	case short && w.method != byFilter && w.impact.DML.OnlyInserts():
+		return "Some rows are not shown, because the database stored them under other keys than were foreseen."
+	case short, w.method == byFilter && !p.More && int64(changed) != affected:
+		return "The changes do not add up to the count: some rows kept their values, or the choice of rows varies from run to run."
+	default:
+		return ""
+	}
+}
+
+// foundEachGivenRow reports an upsert whose rows were all read, though some servers count an updated one twice.
+func (w *Watch) foundEachGivenRow(after *reading) bool {
+	d := w.impact.DML
+	return w.method == byValues && !d.OnlyInserts() && len(givenRows(d)) <= min(maxCandidates, len(after.rows))
 }
 
 // unwatched reports whether the statement may have changed rows that were not read.
 func (w *Watch) unwatched(before, after *reading, changed, affected int64) bool {
 	d := w.impact.DML
 	switch {
-	case w.method == byTable:
+	case w.method == byTable, w.foundEachGivenRow(after):
 		return false
-	case w.method == byValues && !d.OnlyInserts() && len(d.Rows) <= min(maxCandidates, len(after.rows)):
-		return false // each row was found, though some servers count an upserted one twice
 	case before.overflowed || w.method == byFilter && d.Deletes():
 		// A statement that takes only some of its matches, as UPDATE TOP does, may take those that were not watched.
 		return changed < affected

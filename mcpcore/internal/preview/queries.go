@@ -3,14 +3,11 @@ package preview
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
-	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/gate"
-	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/impact"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
 )
 
@@ -39,10 +36,11 @@ func keyColumns(table *engine.Table) []string {
 	if key := catalog.PrimaryKey(table); key != nil {
 		return key
 	}
+	mayBeNull := func(name string) bool {
+		return !slices.ContainsFunc(table.Columns, func(c engine.Column) bool { return c.Name == name && !c.Nullable })
+	}
 	for _, index := range table.Indexes {
-		if index.Unique && !index.Invalid && index.Where == "" && !slices.ContainsFunc(index.Columns, func(name string) bool {
-			return !slices.ContainsFunc(table.Columns, func(c engine.Column) bool { return c.Name == name && !c.Nullable })
-		}) {
+		if index.Unique && !index.Invalid && index.Where == "" && !slices.ContainsFunc(index.Columns, mayBeNull) {
 			return index.Columns
 		}
 	}
@@ -57,7 +55,8 @@ func (w *Watch) choose(ctx context.Context) error {
 			w.method = method(i + 1)
 			return nil
 		}
-		if w.before, w.moved = nil, nil; err != nil && !ownFault(err) {
+		w.before, w.moved = nil, nil
+		if err != nil && !ownFault(err) {
 			return err
 		}
 	}
@@ -112,98 +111,8 @@ func (w *Watch) byKeys(ctx context.Context) (*engine.Statement, error) {
 	})
 }
 
-func (w *Watch) filter(ctx context.Context) (suits bool, err error) {
-	d := w.impact.DML
-	if d.Sources == nil {
-		return false, nil
-	}
-	head, tail := sqlscan.FirstRows(maxCandidates+1, w.dialect)
-	sql := w.composer()
-	sql.Copy(d.With.Start, d.With.End)
-	sql.Text(" SELECT" + head)
-	sql.Copy(d.Label, d.Label+1)
-	sql.Text(".*")
-	for _, assignment := range d.Assignments {
-		part := position(w.key, assignment.Column)
-		if part < 0 {
-			continue
-		}
-		if assignment.Value.Empty() {
-			return false, nil
-		}
-		w.moved = append(w.moved, part)
-		sql.Text(", (")
-		sql.Copy(assignment.Value.Start, assignment.Value.End)
-		// Under FETCH FIRST, no two columns may have one name.
-		sql.Text(") AS new_key_part_" + strconv.Itoa(len(w.moved)))
-	}
-	separator := " FROM"
-	for _, source := range d.Sources {
-		sql.Text(separator)
-		sql.Copy(source.Start, source.End)
-		separator = ","
-	}
-	sql.Copy(d.Filter.Start, d.Filter.End)
-	if sql.Copy(d.Order.Start, d.Order.End); d.Order.Empty() {
-		sql.Text(tail)
-	}
-	if w.before, err = w.check(ctx, sql, maxCandidates+1); err == nil {
-		w.after, err = w.byKeys(ctx)
-	}
-	return true, err
-}
-
-func (w *Watch) values(ctx context.Context) (suits bool, err error) {
-	d := w.impact.DML
-	if d.OnlyInserts() && w.mayReturnKeys() {
-		return false, nil
-	}
-	columns := d.Columns
-	if columns == nil {
-		for _, column := range w.impact.Table.Columns {
-			columns = append(columns, column.Name)
-		}
-	}
-	rows := d.Rows[:min(len(d.Rows), maxCandidates)]
-	var given [][]string
-	for _, index := range w.impact.Table.Indexes {
-		if index.Unique && len(rows) > 0 && !slices.ContainsFunc(index.Columns, func(name string) bool { return !w.gives(rows, columns, name) }) {
-			given = append(given, index.Columns)
-		}
-	}
-	if given == nil {
-		return false, nil
-	}
-	w.before, err = w.fromTable(ctx, "*", len(given)*maxCandidates, func(sql *sqlscan.Composer) {
-		for i, unique := range given {
-			if i > 0 {
-				sql.Text(" OR ")
-			}
-			w.matchAny(sql, unique, len(rows), func(row, column int) {
-				value := rows[row][position(columns, unique[column])]
-				sql.Copy(value.Start, value.End)
-			})
-		}
-	})
-	w.after = w.before
-	return true, err
-}
-
-// gives reports whether every row has a value for the column that will be the same when it is read again.
-func (w *Watch) gives(rows [][]impact.Span, columns []string, column string) bool {
-	at := position(columns, column)
-	return at >= 0 && !slices.ContainsFunc(rows, func(row []impact.Span) bool {
-		if len(row) != len(columns) || row[at].Empty() {
-			return true
-		}
-		tokens := w.step.Shape.Tokens[row[at].Start:row[at].End]
-		generated := tokens[0].Is("DEFAULT") || tokens[0].Is("NULL")
-		return generated || len(tokens) > 1 && tokens[0].IsName() && tokens[1].Is("(")
-	})
-}
-
 func (w *Watch) mayReturnKeys() bool {
-	return w.dialect.Returning && w.impact.DML.OnlyInserts() && w.impact.Uncounted == ""
+	return w.dialect.Returning && w.impact.DML.OnlyInserts() && !w.impact.Uncounted.Applies()
 }
 
 func (w *Watch) returning(ctx context.Context) (suits bool, err error) {
@@ -216,11 +125,11 @@ func (w *Watch) returning(ctx context.Context) (suits bool, err error) {
 		quoted[i] = w.dialect.Quote(column)
 	}
 	lead := "\nRETURNING "
-	if w.impact.DML.Returns {
+	if !w.impact.DML.Returns.Empty() {
 		lead = "\n, "
 	}
-	var amended conns.Checked
-	if amended, err = w.lease.Check(ctx, shape.SQL+lead+strings.Join(quoted, ", "), w.step.Params, gate.Write); err != nil {
+	amended, err := w.lease.Check(ctx, shape.SQL+lead+strings.Join(quoted, ", "), w.step.Params, gate.Write)
+	if err != nil {
 		return true, err
 	}
 	amended.Vet = w.step.Vet
@@ -233,7 +142,7 @@ func (w *Watch) returning(ctx context.Context) (suits bool, err error) {
 func (w *Watch) counter(ctx context.Context) (suits bool, err error) {
 	generated := func(c engine.Column) bool { return c.Name == w.key[0] && strings.Contains(c.Extra, "auto_increment") }
 	if !w.impact.DML.OnlyInserts() || len(w.key) > 1 || !slices.ContainsFunc(w.impact.Table.Columns, generated) ||
-		position(w.impact.DML.Columns, w.key[0]) >= 0 {
+		position(listedColumns(w.impact.DML), w.key[0]) >= 0 {
 		return false, nil
 	}
 	key := w.dialect.Quote(w.key[0])

@@ -37,7 +37,8 @@ func (r *reading) Columns(names []string) error {
 }
 
 func (r *reading) Row(values []engine.Value) error {
-	if r.overflowed = len(r.rows) == r.maxRows || r.size > maxKeptBytes; r.overflowed {
+	r.overflowed = len(r.rows) == r.maxRows || r.size > maxKeptBytes
+	if r.overflowed {
 		return engine.ErrStop
 	}
 	row := make([]cell, len(values))

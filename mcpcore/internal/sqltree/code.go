@@ -72,3 +72,20 @@ func (t *Tree) AssignedFields() (fields []string) {
 	}
 	return fields
 }
+
+// MayErase reports a statement that one of the dialect's Erasures is part of, or unknown syntax that wraps
+// a DROP, a TRUNCATE or an ALTER TABLE, as IF does.
+func (t *Tree) MayErase() bool {
+	p, err := newParser(t)
+	if err != nil {
+		return true
+	}
+	_, wraps := t.Root.(*Opaque)
+	for i := 0; i < p.end && (wraps || i == 0); i = p.after(i) {
+		standard := p.isAt(i, "DROP", "TRUNCATE") || p.isAt(i, "ALTER") && p.isAt(i+1, "TABLE")
+		if wraps && standard && !p.isAt(i-1, ".") || p.phraseAt(p.vendor.Erasures, i) {
+			return true
+		}
+	}
+	return false
+}

@@ -238,6 +238,7 @@ func (p *parser) columnPart(c *ColumnDef) {
 		constraint.End = p.pos
 		c.Constraints = append(c.Constraints, constraint)
 	default:
+		c.Recoded = c.Recoded || p.phraseAt(p.vendor.Recodings, start)
 		if !p.takePhrase(p.vendor.ColumnOptions) {
 			p.skip()
 		}

@@ -38,6 +38,8 @@ type ColumnDef struct {
 	Generated Expr
 	Stored    bool
 	Identity  bool
+	// Recoded says that one of the dialect's Recodings is among Options.
+	Recoded bool
 	// Constraints have the column itself for their key.
 	Constraints []*Constraint
 	// Options are its other parts, such as a collation, a comment or a position.

@@ -56,8 +56,8 @@ func effectsOf(outcome *write.Outcome, step int, budget *encode.Budget, marks *c
 
 func caveatOf(im impact.Impact, shown preview.Preview) string {
 	var sentences []string
-	if im.Uncounted != "" {
-		sentences = append(sentences, "The statement "+im.Uncounted+".")
+	if im.Uncounted.Applies() {
+		sentences = append(sentences, "The statement "+im.Uncounted.String()+".")
 	}
 	if shown.Missing != "" {
 		sentences = append(sentences, "No changes are shown, because "+shown.Missing+".")

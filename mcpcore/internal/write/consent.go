@@ -40,11 +40,11 @@ func (p *plan) runOrAsk(ctx context.Context) (*Outcome, error) {
 	irrevocable := p.irrevocable()
 	var reasons []Reason
 	for i, im := range p.impacts {
-		why := cmp.Or(im.Destructive, im.Uncounted)
+		why := cmp.Or(im.Destructive, im.Uncounted).String()
 		if why == "" && irrevocable != "" {
 			why = "updates or deletes rows that cannot be counted beforehand"
 		}
-		if why != "" && (im.Overwrites || im.Destructive != "") {
+		if why != "" && (im.Overwrites || im.Destructive.Applies()) {
 			reasons = append(reasons, Reason{i, why})
 		}
 	}

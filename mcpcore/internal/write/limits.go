@@ -41,7 +41,7 @@ func (p *plan) assess(ctx context.Context) (err error) {
 	if !confirms && !p.limited() && !p.DryRun && (p.Record == nil || !dialect.MixedStorage) {
 		return nil
 	}
-	assessor := impact.Assessor{Catalog: p.lease.Catalog(), Dialect: dialect}
+	assessor := impact.NewAssessor(p.lease.Conn, p.lease.Catalog())
 	p.impacts, p.Steps = make([]impact.Impact, len(p.Steps)), slices.Clone(p.Steps)
 	for i := range p.Steps {
 		step := &p.Steps[i]
@@ -61,8 +61,8 @@ func (p *plan) assess(ctx context.Context) (err error) {
 // irrevocable returns the first known reason that a rollback may not undo the job.
 func (p *plan) irrevocable() string {
 	for _, im := range p.impacts {
-		if im.Irrevocable != "" {
-			return im.Irrevocable
+		if im.Irrevocable.Applies() {
+			return im.Irrevocable.String()
 		}
 	}
 	return ""
@@ -86,15 +86,15 @@ func (p *plan) admit(i int) error {
 		return engine.Errorf(engine.CodeRefused, "The statement %s, so %s cannot be enforced.", reason, limit).WithHint("%s", remedy)
 	}
 	switch {
-	case p.DryRun && im.Irrevocable != "":
+	case p.DryRun && im.Irrevocable.Applies():
 		return engine.Errorf(engine.CodeRefused, "The statement %s, so it cannot have a dry run.", im.Irrevocable).
 			WithHint("Nothing was run. Look at the rows with query, or at the plan with explain.")
 	case limit == "":
 		return nil
-	case im.Uncounted != "":
-		return refuse(im.Uncounted)
-	case step.Kind == engine.KindWrite && step.Shape.ChangesRows && im.Irrevocable != "":
-		return refuse(im.Irrevocable)
+	case im.Uncounted.Applies():
+		return refuse(im.Uncounted.String())
+	case step.Kind == engine.KindWrite && step.Shape.ChangesRows && im.Irrevocable.Applies():
+		return refuse(im.Irrevocable.String())
 	case p.expected(i) != nil && im.DML == nil:
 		return refuse("is not an INSERT, UPDATE, DELETE or MERGE")
 	default:

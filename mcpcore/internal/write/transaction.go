@@ -164,7 +164,7 @@ func (t *transaction) stepsWithoutRollback(ctx context.Context) (steps []int) {
 	tables, err := t.lease.Catalog().Full(ctx)
 	for i := t.kept; i < t.sent; i++ {
 		step := t.Steps[i]
-		if step.Kind != engine.KindRead && (err != nil || t.impacts != nil && t.impacts[i].Irrevocable != "" || slices.ContainsFunc(step.Shape.Names, func(name string) bool {
+		if step.Kind != engine.KindRead && (err != nil || t.impacts != nil && t.impacts[i].Irrevocable.Applies() || slices.ContainsFunc(step.Shape.Names, func(name string) bool {
 			return slices.ContainsFunc(tables.Named(name), func(table *engine.Table) bool { return table.NoRollback })
 		})) {
 			steps = append(steps, i)
