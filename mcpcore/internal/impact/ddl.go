@@ -70,13 +70,18 @@ func replacement(head sqltree.Head) Reason {
 
 // copiesRows reports a statement that makes a table from a query, as CREATE TABLE AS and SELECT INTO do.
 func copiesRows(stmt *sqlscan.Statement, tree *sqltree.Tree) bool {
+	defines := slices.ContainsFunc(stmt.Findings, func(f sqlscan.Finding) bool {
+		return f.Effect == engine.EffectDefine && !f.Planned
+	})
 	switch root := tree.Root.(type) {
 	case *sqltree.CreateTable:
 		return root.Query != nil && !root.WithoutRows
-	case *sqltree.Query, *sqltree.Explain, *sqltree.Opaque:
-		defines := func(f sqlscan.Finding) bool { return f.Effect == engine.EffectDefine && !f.Planned }
-		hasQuery := len(sqltree.All[*sqltree.Query](root)) > 0
-		return hasQuery && slices.ContainsFunc(stmt.Findings, defines) && !mentioners[stmt.Verb]
+	case *sqltree.Query, *sqltree.Explain:
+		return defines
+	case *sqltree.Opaque:
+		// It may be behind a prefix, such as EXPLAIN ANALYZE.
+		creates := slices.ContainsFunc(tree.Tokens, func(token sqlscan.Token) bool { return token.Is("CREATE") })
+		return defines && creates && !mentioners[stmt.Verb] && len(sqltree.All[*sqltree.Query](root)) > 0
 	default:
 		return false
 	}

@@ -44,8 +44,11 @@ type Assessor struct {
 	redefined map[engine.Name]bool
 }
 
+// A Session is the part of an [engine.Conn] that an assessor needs. It may be an [engine.RoutineReader] too.
+type Session interface{ Dialect() *engine.Dialect }
+
 // NewAssessor returns an assessor for a session, whose catalog is read through reader.
-func NewAssessor(conn engine.Conn, reader catalog.Reader) *Assessor {
+func NewAssessor(conn Session, reader catalog.Reader) *Assessor {
 	routines, _ := conn.(engine.RoutineReader)
 	a := &Assessor{tables: route.Tables{Catalog: reader}, redefined: map[engine.Name]bool{}}
 	a.walker = route.Walker{Dialect: conn.Dialect(), Find: a.tables.Find, Routines: routines}

@@ -9,8 +9,8 @@ func (p *parser) code() *Opaque {
 			o.Parts = append(o.Parts, p.truncate())
 		case p.writeAt(p.pos) && !p.namesEvent():
 			o.Parts = append(o.Parts, p.write(nil))
-		case p.is("CASE", "END"):
-			p.pos++ // as statements, these hold others
+		case p.is("CASE", "END", "AS"):
+			p.pos++ // other statements may follow these
 		case p.procedureAt(p.pos):
 			o.Parts = append(o.Parts, p.procedureCall())
 		default:
@@ -24,7 +24,8 @@ func (p *parser) code() *Opaque {
 
 // namesEvent reports whether the verb at the next token only says when a trigger fires, or what is locked.
 func (p *parser) namesEvent() bool {
-	return p.isAt(p.pos-1, "FOR", "ON", "OR", "OF", "BEFORE", "AFTER") && p.isAt(p.pos+1, "ON", "OR", "OF", "AS", "TO") ||
+	return p.isAt(p.pos-1, "FOR", "ON", "OR", "OF", "BEFORE", "AFTER", ",") &&
+		p.isAt(p.pos+1, "ON", "OR", "OF", "AS", "TO", "NOT", "WITH") ||
 		p.is("UPDATE") && p.isAt(p.pos+1, "(") && p.isAt(p.pos+3, ")")
 }
 

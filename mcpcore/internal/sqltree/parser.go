@@ -275,7 +275,7 @@ func (p *parser) prefixEnd() int {
 	if !p.matcher.BeginsPrefix(p.pos) {
 		return 0
 	}
-	for i := p.pos + 1; i < p.end && !p.isAt(i, "CREATE"); i = p.after(i) {
+	for i := p.pos + 1; i < p.end && !p.isAt(i, "CREATE", "ALTER", "DROP", "TRUNCATE"); i = p.after(i) {
 		if p.queryAt(i) || p.writeAt(i) || p.holdsQuery[i] && !p.isAt(i-1, "=") {
 			return i
 		}
