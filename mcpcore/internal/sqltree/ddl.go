@@ -179,7 +179,8 @@ func (p *parser) drop() *Drop {
 
 // columnDef reads the rest of the tokens as the definition of a column.
 func (p *parser) columnDef() *ColumnDef {
-	c := &ColumnDef{Span: Span{p.pos, p.end}, Name: p.word()}
+	c := &ColumnDef{Span: Span{p.pos, p.end}}
+	c.Name = p.word()
 	c.Type = p.untilColumnPart()
 	for !p.done() {
 		p.columnPart(c)

@@ -57,7 +57,9 @@ func (p *parser) with() *With {
 }
 
 func (p *parser) cte() *CTE {
-	c := &CTE{Span: Span{Start: p.pos}, Name: p.word(), Columns: p.names()}
+	c := &CTE{Span: Span{Start: p.pos}}
+	c.Name = p.word()
+	c.Columns = p.names()
 	p.take("AS")
 	p.take("NOT")
 	p.take("MATERIALIZED")
@@ -225,7 +227,8 @@ func (p *parser) items() []*Item {
 }
 
 func (p *parser) item() *Item {
-	item := &Item{Span: Span{Start: p.pos}, Value: p.expr()}
+	item := &Item{Span: Span{Start: p.pos}}
+	item.Value = p.expr()
 	if p.take("AS") || p.itemAliasAt(p.pos) {
 		item.Alias = p.word()
 	}
@@ -234,7 +237,8 @@ func (p *parser) item() *Item {
 }
 
 func (p *parser) order() Order {
-	order := Order{Span: Span{Start: p.pos}, Value: p.expr()}
+	order := Order{Span: Span{Start: p.pos}}
+	order.Value = p.expr()
 	order.Descending = p.is("DESC")
 	if !p.take("ASC", "DESC") && p.is("USING") && p.operatorAt(p.pos+1) {
 		p.pos++

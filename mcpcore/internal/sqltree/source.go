@@ -103,7 +103,8 @@ func (p *parser) source() Source {
 
 // joinInBrackets reads the rest of the brackets as a join, in which a comma is a step without a condition.
 func (p *parser) joinInBrackets() *Join {
-	join := &Join{Span: Span{Start: p.pos}, First: p.joined()}
+	join := &Join{Span: Span{Start: p.pos}}
+	join.First = p.joined()
 	for p.take(",") {
 		next := p.joined()
 		join.Steps = append(join.Steps, &JoinStep{Span: next.Extent(), Source: next})

@@ -180,7 +180,8 @@ func (p *parser) where() Expr {
 }
 
 func (p *parser) assignment() *Assignment {
-	a := &Assignment{Span: Span{Start: p.pos}, Columns: p.names()}
+	a := &Assignment{Span: Span{Start: p.pos}}
+	a.Columns = p.names()
 	if a.Columns == nil && p.nameAt(p.pos) {
 		a.Columns = []Name{p.name()}
 	}
