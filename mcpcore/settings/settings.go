@@ -27,6 +27,8 @@ type Settings struct {
 	TableFormat bool
 	// ExportDir, unless empty, is the folder in which the query tool may save results.
 	ExportDir string
+	// ImportDir, unless empty, is the folder from which tools may read files. They may read those of ExportDir too.
+	ImportDir string
 	// Audit, unless nil, takes one JSON line in each Write. If it has a method Sync() error,
 	// that is called before a write runs.
 	Audit io.Writer

@@ -108,6 +108,7 @@ func (l *loader) serverTable() []Setting {
 		{"RESULT_FORMAT", g, "NAME", "objects", "The default format of query: objects or table.",
 			choice(&l.Settings.TableFormat, []option[bool]{{"objects", false}, {"table", true}})},
 		{"EXPORT_DIR", g, KindDir, "", "The folder in which query may save results.", path(&l.Settings.ExportDir)},
+		{"IMPORT_DIR", g, KindDir, "", "The folder from which file arguments are read.", path(&l.Settings.ImportDir)},
 		{"AUDIT_LOG", g, KindFile, "", "A file that gets one JSON line a call.", path(&l.AuditLog)},
 		{"LOG_LEVEL", g, "LEVEL", "info", "What goes to standard error: debug, info, warn or error.", choice(&l.LogLevel,
 			[]option[slog.Level]{{"debug trace", slog.LevelDebug}, {"info", slog.LevelInfo}, {"warn warning", slog.LevelWarn}, {"error", slog.LevelError}})},
