@@ -10,6 +10,8 @@ type Dialect struct {
 	Grammar Grammar
 	// Privacy is what masks and hidden tables need to know besides.
 	Privacy Privacy
+	// Script is what scripts need to know besides.
+	Script Script
 
 	// OpenQuote and CloseQuote enclose an identifier.
 	OpenQuote, CloseQuote string

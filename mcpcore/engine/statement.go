@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"io"
 	"strings"
 	"time"
 )
@@ -45,6 +46,10 @@ type Statement struct {
 	Notify func(text string)
 	// NextSink, unless nil, returns the sink for each result set after the first. Without it those are dropped.
 	NextSink func() Sink
+	// Input, unless nil, holds the rows of one of [Script.Loads]. If reading it fails, so does the statement.
+	Input io.Reader
+	// Session marks a script's statement that changes no rows, but only the session or its transaction.
+	Session bool
 }
 
 // Two entries of [Statement.ParamTypes] for a marker that meets an expression or a literal, which has no declared type.

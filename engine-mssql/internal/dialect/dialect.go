@@ -13,6 +13,7 @@ func New() *engine.Dialect {
 		},
 		Privacy:   privacy(),
 		Widenings: widenings(),
+		Script:    script(),
 		Temporary: engine.NewRules(engine.Rule{Match: "CREATE TABLE|PROC|PROCEDURE #*; SELECT|WITH ... INTO #*"}),
 		Grammar: engine.Grammar{
 			Statements: statements(), Continuations: continuations(), Clauses: clauses(),

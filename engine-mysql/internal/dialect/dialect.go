@@ -8,8 +8,13 @@ import (
 )
 
 // New returns the dialect of a session with the given sql_mode. The version is written as in 80036.
-func New(mariadb bool, version int, sqlMode string) *engine.Dialect {
-	s := session{mariadb: mariadb, version: version, modes: engine.NewWords(strings.ReplaceAll(sqlMode, ",", " "))}
+func New(mariadb bool, version int, mode string) *engine.Dialect {
+	first := reading{mariadb: mariadb, version: version, firstMode: mode, known: map[string]string{sqlMode: mode}}
+	return first.follow(*newDialect(mariadb, version, mode))
+}
+
+func newDialect(mariadb bool, version int, mode string) *engine.Dialect {
+	s := session{mariadb: mariadb, version: version, modes: modesOf(mode)}
 	return &engine.Dialect{
 		OpenQuote: "`", CloseQuote: "`", Placeholder: "?", Returning: mariadb && version >= 100500,
 		DDLCommits: true, MixedStorage: true,
@@ -17,6 +22,7 @@ func New(mariadb bool, version int, sqlMode string) *engine.Dialect {
 		Lexis:         s.lexis(),
 		Privacy:       privacy(),
 		Widenings:     widenings(),
+		Script:        script(mode),
 		Temporary:     engine.NewRules(engine.Rule{Match: "CREATE OR? REPLACE? TEMPORARY"}),
 		Grammar: engine.Grammar{
 			Statements: s.statements(), Clauses: s.clauses(), Routines: s.routines(), Hints: hints(),

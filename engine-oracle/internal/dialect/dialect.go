@@ -13,6 +13,7 @@ func New() *engine.Dialect {
 		},
 		Privacy:   privacy(),
 		Widenings: widenings(),
+		Script:    script(),
 		Temporary: engine.NewRules(engine.Rule{Match: "CREATE PRIVATE TEMPORARY"}),
 		Grammar: engine.Grammar{
 			Statements: statements(), Clauses: clauses(),

@@ -8,16 +8,22 @@ import (
 
 // New returns the dialect of a session with the given standard_conforming_strings.
 func New(standardStrings bool) *engine.Dialect {
+	first := reading{standardStrings: standardStrings}
+	return first.follow(*newDialect(), first)
+}
+
+func newDialect() *engine.Dialect {
 	return &engine.Dialect{
 		OpenQuote: `"`, CloseQuote: `"`, Fold: engine.FoldLower, Placeholder: "$", Returning: true, GenericPlans: true,
 		Lexis: engine.Lexis{
-			Backslashes: !standardStrings, StringPrefixes: engine.NewWords("B N X"),
-			EscapeStrings: true, UnicodeEscapes: true, DollarQuotes: true,
+			StringPrefixes: engine.NewWords("B N X"),
+			EscapeStrings:  true, UnicodeEscapes: true, DollarQuotes: true,
 			NamePart: "$", MaxNameBytes: 63, NestedComments: true, ReturnEndsComment: true,
 		},
 		NeedsType: values.LooksLikeRecord, // the server tells every other type
 		Privacy:   privacy(),
 		Widenings: widenings(),
+		Script:    script(),
 		Temporary: engine.NewRules(engine.Rule{Match: `CREATE OR? REPLACE? GLOBAL|LOCAL? TEMP|TEMPORARY;
 			CREATE OR? REPLACE? TABLE|VIEW|SEQUENCE|FUNCTION|PROCEDURE IF? NOT? EXISTS? pg_temp .;
 			SELECT|WITH ... INTO GLOBAL|LOCAL? TEMP|TEMPORARY TABLE? !FROM <name>`}),

@@ -12,6 +12,7 @@ func New() *engine.Dialect {
 			NamePart: "$", NamedMarkers: ":@$#",
 		},
 		Privacy: privacy(),
+		Script:  script(),
 		Temporary: engine.NewRules(engine.Rule{Match: `CREATE TEMP|TEMPORARY;
 			CREATE VIRTUAL? TABLE|VIEW|TRIGGER IF? NOT? EXISTS? temp .`}),
 		Grammar: engine.Grammar{
