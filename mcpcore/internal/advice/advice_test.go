@@ -143,6 +143,10 @@ func TestWhichScansCount(t *testing.T) {
 		{"SELECT * FROM orders LIMIT 5", "orders", 5000, ""},
 		{"SELECT * FROM sales WHERE buyer = 1", "orders_2024", 5000, "ON orders (buyer)"},
 		{"SELECT * FROM (SELECT 1) d", "d", 5000, ""},
+		{"SELECT * FROM (SELECT buyer AS who FROM orders) d WHERE who = 1", "orders", 5000, "ON orders (buyer)"},
+		{"SELECT * FROM orders WHERE total + 1 IN (SELECT 1 FROM users WHERE id = 1)", "orders", 5000, "No index is suggested"},
+		{"WITH orders AS (SELECT 1 AS buyer) SELECT * FROM orders, public.orders o WHERE orders.buyer = 1", "o", 5000, "No index"},
+		{"SELECT * FROM orders WHERE " + strings.Repeat("NOT ", 2*sqlscan.MaxDepth) + "id = 1", "orders", 5000, "5000 rows)."},
 		{"DELETE FROM hr.staff WHERE pay = 1", "staff", 5000, "ON hr.staff (pay)"},
 		{`SELECT * FROM "订单" WHERE "状态" = 1`, "订单", 5000, `CREATE INDEX "idx_订单_状态" ON `},
 	} {

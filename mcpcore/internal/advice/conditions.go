@@ -1,183 +1,200 @@
 package advice
 
 import (
-	"regexp"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
-	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/resolve"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 )
-
-// A columnRef is a column as a statement writes it.
-type columnRef struct {
-	qualifier, name string
-}
 
 // A condition is a test that every row must pass and that an ordinary index could serve.
 type condition struct {
-	column columnRef
+	resolve.Origin
 	// ranged is false for equality.
 	ranged bool
 	// joined is set when the other side is a column too.
 	joined bool
 }
 
-// maxConditionDepth keeps deep nesting from making the search quadratic.
-const maxConditionDepth = 8
+// maxConditions keeps a long statement from making the search quadratic.
+const maxConditions = 200
 
-// A finder reads the clauses of a statement whose tables are known.
-type finder struct {
-	Adviser
-	tables []*mention
-}
-
-// conditions finds the indexable tests in the statement's WHERE and ON clauses.
-func (a finder) conditions() (found []condition) {
-	tokens, clauses := a.Statement.Tokens, 0
-	for i := 0; i < len(tokens) && clauses < 4*maxMentions; i++ {
-		if isAny(tokens[i], "WHERE", "ON") {
-			clauses++
-			found = append(found, a.required(clause(tokens[i+1:]), 0)...)
-		} else if tokens[i].Is("USING") && i+2 < len(tokens) && tokens[i+1].Is("(") {
-			found = append(found, condition{column: columnRef{name: tokens[i+2].Name(a.Dialect)}, joined: true})
-		}
-	}
-	return found
-}
-
-// textCast is how a plan may print a column that is compared as text.
-var textCast = regexp.MustCompile(`\(([^()]+)\)::text\b`)
-
-// planConditions finds the comparisons with values in the filter that a plan puts on a table.
-func (a finder) planConditions(table *engine.Table, filter string) (found []condition) {
-	filter = textCast.ReplaceAllStringFunc(filter, func(cast string) string {
-		name := textCast.FindStringSubmatch(cast)[1]
-		// On any other type the cast would keep an index from being used.
-		if column := columnOf(table, strings.Trim(name[strings.LastIndexByte(name, '.')+1:], `"`)); column != nil && strings.Contains(column.Type, "char") {
-			return name
-		}
-		return cast
-	})
-	parsed, err := sqlscan.Parse("SELECT 1 WHERE "+filter, a.Dialect)
-	if err != nil {
-		return nil
-	}
-	a.Statement, a.tables = parsed, []*mention{{Table: table}}
-	for _, c := range a.conditions() {
-		if c.column.qualifier = ""; !c.joined {
-			found = append(found, c)
-		}
-	}
-	return found
-}
-
-// has reports whether the statement holds any of these keywords or symbols.
-func (a finder) has(texts ...string) bool {
-	return slices.ContainsFunc(a.Statement.Tokens, func(token sqlscan.Token) bool { return isAny(token, texts...) })
-}
-
-// firstRowsBy returns the one column that the statement sorts by, if it takes only the first rows of one table.
-func (a finder) firstRowsBy() (columnRef, bool) {
-	tokens := a.Statement.Tokens
-	start := indexOutside(tokens, "ORDER") + 2 // past ORDER BY
-	if start >= len(tokens) || !a.has("LIMIT", "FETCH", "TOP") || a.has("GROUP", "DISTINCT", "UNION", "OVER") || len(a.tables) != 1 {
-		return columnRef{}, false
-	}
-	order := tokens[start:]
-	order = order[:indexOutside(order, "LIMIT", "OFFSET", "FETCH")]
-	if len(order) > 1 && isAny(order[len(order)-1], "ASC", "DESC") {
-		order = order[:len(order)-1]
-	}
-	return a.columnRef(order)
-}
-
-// clause returns the tokens up to the end of the clause that they begin.
-func clause(tokens []sqlscan.Token) []sqlscan.Token {
-	return tokens[:indexOutside(tokens, ")", ",", "WHERE", "GROUP", "HAVING", "WINDOW", "ORDER", "LIMIT", "OFFSET", "FETCH", "FOR",
-		"UNION", "INTERSECT", "EXCEPT", "RETURNING", "JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "SET", "WHEN")]
-}
-
-// indexOutside returns the place of the first of texts outside parentheses, or else the number of tokens.
-func indexOutside(tokens []sqlscan.Token, texts ...string) int {
-	depth := 0
-	for i, token := range tokens {
-		switch {
-		case depth == 0 && isAny(token, texts...):
-			return i
-		case isAny(token, "(", "CASE"):
-			depth++
-		case isAny(token, ")", "END"):
-			depth--
-		}
-	}
-	return len(tokens)
-}
-
-func split(tokens []sqlscan.Token, word string) (parts [][]sqlscan.Token) {
-	for {
-		end := indexOutside(tokens, word)
-		if parts = append(parts, tokens[:end]); end == len(tokens) {
-			return parts
-		}
-		tokens = tokens[end+1:]
-	}
+// A binder tells which columns of tables the names of a tree show. A name that it cannot place is taken for a value,
+// such as CURRENT_DATE, unless it is qualified.
+type binder struct {
+	tree    *sqltree.Tree
+	origins func(*sqltree.Column) []resolve.Origin
 }
 
 // required returns the conditions that hold whenever the expression does.
-func (a finder) required(expression []sqlscan.Token, depth int) (found []condition) {
-	if len(expression) < 3 || depth > maxConditionDepth {
-		return nil
-	}
-	if branches := split(expression, "OR"); len(branches) > 1 {
-		found = a.required(branches[0], depth+1)
-		for _, branch := range branches[1:] {
-			others := a.required(branch, depth+1)
+func (b binder) required(expression sqltree.Expr) (found []condition) {
+	switch e := sqltree.Unwrap(expression).(type) {
+	case *sqltree.And:
+		for _, term := range e.Terms {
+			found = append(found, b.required(term)...)
+		}
+	case *sqltree.Or:
+		found = b.required(e.Terms[0])
+		for _, term := range e.Terms[1:] {
+			others := b.required(term)
 			found = slices.DeleteFunc(found, func(c condition) bool { return !slices.Contains(others, c) })
 		}
-		return found
+	case *sqltree.Compare:
+		found = b.comparison(e)
 	}
-	for _, term := range split(expression, "AND") {
-		if len(term) > 2 && term[0].Is("(") && indexOutside(term[1:], ")") == len(term)-2 {
-			found = append(found, a.required(term[1:len(term)-1], depth+1)...)
-		} else {
-			found = append(found, a.comparison(term)...)
-		}
-	}
-	return found
+	return found[:min(len(found), maxConditions)]
 }
 
-func (a finder) comparison(term []sqlscan.Token) (found []condition) {
-	at := indexOutside(term, "=", "==", "IN", "IS", "<", ">", "<=", ">=", "BETWEEN")
-	if at >= len(term)-1 || term[at+1].Is("NOT") || term[at].Is("<") && term[at+1].Is(">") {
+func (b binder) comparison(c *sqltree.Compare) (found []condition) {
+	ranged := slices.Contains([]string{"<", "<=", ">", ">=", "BETWEEN"}, c.Operator)
+	if c.Not || !ranged && !slices.Contains([]string{"=", "IN", "IS"}, c.Operator) {
 		return nil
 	}
-	ranged, rest := !isAny(term[at], "=", "==", "IN", "IS"), term[at+1:]
-	if rest[0].Is("=") { // an operator that came as two symbols
-		rest = rest[1:]
+	origins, leftIsColumn := b.column(c.Left)
+	rightIsColumn := false
+	if len(c.Right) == 1 {
+		var others []resolve.Origin
+		others, rightIsColumn = b.column(c.Right[0])
+		origins = slices.Concat(origins, others)
 	}
-	left, leftIsColumn := a.columnRef(term[:at])
-	right, rightIsColumn := a.columnRef(rest)
-	joined := leftIsColumn && rightIsColumn
-	if leftIsColumn {
-		found = append(found, condition{left, ranged, joined})
-	}
-	if rightIsColumn {
-		found = append(found, condition{right, ranged, joined})
+	for _, origin := range origins {
+		found = append(found, condition{origin, ranged, leftIsColumn && rightIsColumn})
 	}
 	return found
 }
 
-// columnRef reports whether tokens are a column's name and nothing more.
-func (a finder) columnRef(tokens []sqlscan.Token) (ref columnRef, ok bool) {
-	for i, token := range tokens {
-		switch {
-		case i%2 == 0 && token.IsName():
-			ref = columnRef{qualifier: ref.name, name: token.Name(a.Dialect)}
-		case i%2 == 0 || !token.Is("."):
-			return ref, false
+// column reports whether a value is a column and nothing more.
+func (b binder) column(value sqltree.Expr) (origins []resolve.Origin, ok bool) {
+	switch value := sqltree.Unwrap(value).(type) {
+	case *sqltree.Column:
+		origins = b.origins(value)
+		return origins, len(origins) > 0 || value.Qualifier() != ""
+	case *sqltree.Cast:
+		// A plan may print a cast for a column that is compared as text. On any other type it keeps an index from being used.
+		origins, _ = b.column(value.Value)
+		if len(origins) > 0 && strings.Contains(origins[0].Column.Type, "char") && b.tree.Text(value.Type) == "text" {
+			return origins, true
 		}
 	}
-	// A bare word that no table has is a value, such as NULL or CURRENT_DATE.
-	return ref, len(tokens)%2 == 1 && (ref.qualifier != "" || slices.ContainsFunc(a.tables, func(m *mention) bool { return m.column(ref) != nil }))
+	return nil, false
+}
+
+// planConditions finds the comparisons with values in the filter that a plan puts on a table.
+func planConditions(table *engine.Table, filter string, d *engine.Dialect) []condition {
+	tree, err := sqltree.ParseExpr(filter, d)
+	if err != nil {
+		return nil
+	}
+	origins := func(name *sqltree.Column) []resolve.Origin { return originsIn(table, name.Last()) }
+	expression, _ := tree.Root.(sqltree.Expr)
+	return slices.DeleteFunc(binder{tree, origins}.required(expression), func(c condition) bool { return c.joined })
+}
+
+func originsIn(table *engine.Table, name string) []resolve.Origin {
+	if column := columnOf(table, name); column != nil {
+		return []resolve.Origin{{Table: table, Column: column}}
+	}
+	return nil
+}
+
+// An outline is what a statement asks of the tables that it scans.
+type outline struct {
+	conditions []condition
+	// filters says that it has some WHERE or a condition on a join.
+	filters bool
+	// stopsEarly says that it takes the first rows that it meets.
+	stopsEarly bool
+	// firstRowsBy is the one column that it sorts by, if it takes only the first rows of one table.
+	firstRowsBy []resolve.Origin
+}
+
+// outline returns nil for a statement whose syntax or whose names cannot all be read.
+func (r *reading) outline(ctx context.Context) (*outline, error) {
+	if r.tree == nil || len(r.tree.Unknown) > 0 {
+		return nil, nil
+	}
+	bound, _ := resolve.Statement(ctx, r.tree, r.lookupFrom(nil))
+	if bound == nil {
+		return nil, r.failure
+	}
+	views := resolve.Views{Dialect: r.Dialect, Lookup: r.lookupFrom}
+	b := binder{r.tree, func(name *sqltree.Column) (origins []resolve.Origin) {
+		for _, column := range bound.Bound(name) {
+			found, _ := views.Origins(ctx, column) // a failure to read the catalog is in r.failure
+			origins = append(origins, found...)
+		}
+		return origins
+	}}
+	o := &outline{}
+	sqltree.Inspect(r.tree.Root, func(node sqltree.Node) bool {
+		switch node := node.(type) {
+		case *sqltree.Select:
+			o.addFilter(b, node.Where)
+		case *sqltree.Write:
+			o.addFilter(b, node.Where)
+		case *sqltree.JoinStep:
+			o.addFilter(b, node.On)
+			o.addUsing(r.mentions, node.Using)
+		}
+		return len(o.conditions) < maxConditions
+	})
+	o.addLimit(b, len(r.mentions))
+	return o, r.failure
+}
+
+func (o *outline) addFilter(b binder, filter sqltree.Expr) {
+	if filter != nil {
+		o.filters = true
+		o.conditions = append(o.conditions, b.required(filter)...)
+	}
+}
+
+func (o *outline) addUsing(mentions []*mention, columns []sqltree.Name) {
+	if len(columns) == 0 {
+		return
+	}
+	o.filters = true
+	for _, m := range mentions {
+		for _, origin := range originsIn(m.Table, columns[0].Last()) {
+			o.conditions = append(o.conditions, condition{Origin: origin, joined: true})
+		}
+	}
+}
+
+func (o *outline) addLimit(b binder, tables int) {
+	var tail sqltree.Tail
+	switch root := b.tree.Root.(type) {
+	case *sqltree.Write:
+		tail = root.Tail
+	case *sqltree.Query:
+		body, ok := root.Body.(*sqltree.Select)
+		if !ok || body.Distinct || body.GroupBy != nil {
+			return
+		}
+		tail = root.Tail
+		tail.Limited = tail.Limited || body.Limited
+	}
+	calls := sqltree.All[*sqltree.Call](b.tree.Root)
+	if !tail.Limited || slices.ContainsFunc(calls, func(call *sqltree.Call) bool { return call.Windowed }) {
+		return
+	}
+	// A function may be an aggregate, and a subquery may need all of its rows.
+	o.stopsEarly = tail.OrderBy == nil && calls == nil && len(sqltree.All[*sqltree.Query](b.tree.Root)) <= 1
+	if len(tail.OrderBy) == 1 && tables == 1 {
+		o.firstRowsBy, _ = b.column(tail.OrderBy[0].Value)
+	}
+}
+
+// columnIn returns the name of the scanned table's column that origin is, or nothing.
+// The column of a view that cannot be seen through is taken for one of the same name in a table behind it.
+func columnIn(scanned *mention, origin resolve.Origin) string {
+	behindView := origin.Table.Kind == engine.View && scanned.aliases == nil
+	column := columnOf(scanned.Table, origin.Column.Name)
+	if column == nil || origin.Table.Name != scanned.Name && !behindView {
+		return ""
+	}
+	return column.Name
 }

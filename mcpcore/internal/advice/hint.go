@@ -27,13 +27,14 @@ func (a Adviser) Hint(ctx context.Context, failure *engine.Error) (string, error
 	}
 	parts := strings.Split("."+failure.Subject, ".")
 	qualifier, subject := parts[len(parts)-2], parts[len(parts)-1]
+	read := a.newReading(schema.Snapshot)
 	if failure.Cause == engine.CauseUnknownTable {
-		return a.tableHint(ctx, schema, subject)
+		return read.tableHint(ctx, schema, subject)
 	}
-	mentions, err := a.mentions(ctx, schema.Snapshot)
-	if err != nil {
+	if err := read.readMentions(ctx); err != nil {
 		return "", err
 	}
+	mentions := read.mentions
 	if failure.Cause == engine.CauseDenied {
 		return a.grantsHint(schema, mentions, failure.Message), nil
 	}
@@ -43,17 +44,24 @@ func (a Adviser) Hint(ctx context.Context, failure *engine.Error) (string, error
 	return a.columnHint(schema, mentions, columnRef{qualifier, subject}), nil
 }
 
-func (a Adviser) tableHint(ctx context.Context, schema overview.Schema, typed string) (string, error) {
-	if typed == "" { // some databases do not say which table they missed
-		references := a.references()
-		i := slices.IndexFunc(references, func(ref reference) bool {
-			name, ok := schema.Find(ref.name)
-			return ref.certain && (!ok || name.Name != ref.name.Name || ref.name.Schema == "" && schema.Short(name).Schema != "")
-		})
-		if i < 0 {
-			return "", nil
+// missingTable returns the first table that the statement names and that SQL does not find by that name.
+func (r *reading) missingTable() string {
+	for _, named := range r.namedTables() {
+		written := named.Name.Object()
+		name, ok := r.listed.Find(written)
+		if !ok || name.Name != written.Name || written.Schema == "" && r.listed.Short(name).Schema != "" {
+			return written.Name
 		}
-		typed = references[i].name.Name
+	}
+	return ""
+}
+
+func (r *reading) tableHint(ctx context.Context, schema overview.Schema, typed string) (string, error) {
+	if typed == "" { // some databases do not say which table they missed
+		typed = r.missingTable()
+	}
+	if typed == "" {
+		return "", nil
 	}
 	nearest := schema.NearestTables(typed)
 	if len(nearest) == 0 {
@@ -71,7 +79,7 @@ func (a Adviser) tableHint(ctx context.Context, schema overview.Schema, typed st
 		hint = "The name's case matters here: write " + strings.Join(names, " or ") + "."
 	}
 	// The columns save a second failure when one of them was guessed too.
-	table, err := a.table(ctx, best)
+	table, err := r.table(ctx, best)
 	if err != nil {
 		return "", err
 	}
@@ -84,6 +92,11 @@ func columnsOf(schema overview.Schema, table *engine.Table) string {
 		names[i] = column.Name
 	}
 	return schema.TableName(table.Name) + " has: " + encode.Clip(schema.ColumnList(names), maxColumnListBytes) + "."
+}
+
+// A columnRef is a column as an error names it.
+type columnRef struct {
+	qualifier, name string
 }
 
 // A placedColumn is a column's name with its table.

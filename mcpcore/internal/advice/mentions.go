@@ -11,11 +11,13 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/overview"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/resolve"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 )
 
-// maxMentions bounds the tables that are read for one piece of advice.
-const maxMentions = 12
+// The bounds on the tables that are read for one piece of advice: those that the statement names, and all of them.
+const maxMentions, maxTables = 12, 36
 
 // An Adviser advises on one statement.
 type Adviser struct {
@@ -34,14 +36,6 @@ func (m *mention) goesBy(name string) bool {
 	return name != "" && slices.ContainsFunc(m.aliases, func(alias string) bool { return strings.EqualFold(alias, name) })
 }
 
-// column returns the table's column that ref may mean, or nil.
-func (m *mention) column(ref columnRef) *engine.Column {
-	if ref.qualifier != "" && !m.goesBy(ref.qualifier) {
-		return nil
-	}
-	return columnOf(m.Table, ref.name)
-}
-
 func columnOf(table *engine.Table, name string) *engine.Column {
 	if i := slices.IndexFunc(table.Columns, func(c engine.Column) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
 		return &table.Columns[i]
@@ -54,66 +48,100 @@ func (a Adviser) schema(ctx context.Context) (overview.Schema, error) {
 	return overview.Schema{Snapshot: listed, Dialect: a.Dialect}, err
 }
 
-// A reference is a name that stands where a table's may.
-type reference struct {
-	name  engine.Name
-	alias string
-	// certain is false after a comma, where a column's name may stand too.
-	certain bool
+// A reading is a statement with its tables, for the length of one piece of advice.
+type reading struct {
+	Adviser
+	listed *catalog.Snapshot
+	// tree is nil if the statement cannot be parsed.
+	tree     *sqltree.Tree
+	mentions []*mention
+	tables   map[engine.Name]*engine.Table
+	// failure is the first error of the catalog that a lookup met.
+	failure error
 }
 
-// references is only a good guess, which is enough for advice.
-func (a Adviser) references() (found []reference) {
-	tokens := a.Statement.Tokens
-	for i := 1; i < len(tokens); i++ {
-		certain := isAny(tokens[i-1], "FROM", "JOIN", "INTO", "UPDATE", "TABLE", "USING", "ONLY")
-		if !tokens[i].IsName() || !certain && !isAny(tokens[i-1], ",", "(") {
-			continue
-		}
-		ref, end := reference{name: engine.Name{Name: tokens[i].Name(a.Dialect)}, certain: certain}, i+1
-		for ; end+1 < len(tokens) && tokens[end].Is(".") && tokens[end+1].IsName(); end += 2 {
-			ref.name = engine.Name{Schema: ref.name.Name, Name: tokens[end+1].Name(a.Dialect)}
-		}
-		if end < len(tokens) && tokens[end].Is("AS") {
-			end++
-		}
-		if end < len(tokens) && tokens[end].IsName() {
-			ref.alias = tokens[end].Name(a.Dialect)
-		}
-		found = append(found, ref)
+func (a Adviser) newReading(listed *catalog.Snapshot) *reading {
+	tree, _ := sqltree.Parse(a.Statement, a.Dialect) // some advice needs no tree
+	return &reading{Adviser: a, listed: listed, tree: tree, tables: map[engine.Name]*engine.Table{}}
+}
+
+// namedTables returns the tables and views that the statement names.
+func (r *reading) namedTables() (tables []*sqltree.Table) {
+	if r.tree == nil {
+		return nil
 	}
-	return found
+	declared := map[string]bool{}
+	sqltree.Inspect(r.tree.Root, func(node sqltree.Node) bool {
+		switch node := node.(type) {
+		case *sqltree.CTE:
+			declared[node.Name.Last()] = true
+		case *sqltree.Table:
+			if node.Call == nil && (node.Name.Qualifier() != "" || !declared[node.Name.Last()]) {
+				tables = append(tables, node)
+			}
+		case *sqltree.Alter:
+			tables = append(tables, &sqltree.Table{Name: node.Name})
+		case *sqltree.CreateIndex:
+			tables = append(tables, &sqltree.Table{Name: node.Table})
+		case *sqltree.Constraint:
+			tables = append(tables, &sqltree.Table{Name: node.References})
+		case *sqltree.Drop:
+			if node.Kind == "TABLE" {
+				tables = append(tables, &sqltree.Table{Name: node.Names[0]})
+			}
+		}
+		return true
+	})
+	return slices.DeleteFunc(tables, func(table *sqltree.Table) bool { return table.Name.Empty() })
 }
 
-// mentions reads the tables that the statement uses.
-func (a Adviser) mentions(ctx context.Context, listed *catalog.Snapshot) (found []*mention, err error) {
-	for _, ref := range a.references() {
-		name, ok := listed.Find(ref.name)
+// readMentions reads the tables that the statement uses.
+func (r *reading) readMentions(ctx context.Context) error {
+	for _, named := range r.namedTables() {
+		name, ok := r.listed.Find(named.Name.Object())
 		if !ok {
 			continue
 		}
-		i := slices.IndexFunc(found, func(m *mention) bool { return m.Name == name })
-		if i < 0 && len(found) < maxMentions {
-			table, err := a.table(ctx, name)
+		i := slices.IndexFunc(r.mentions, func(m *mention) bool { return m.Name == name })
+		if i < 0 && len(r.mentions) < maxMentions {
+			table, err := r.table(ctx, name)
 			if err != nil {
-				return nil, err
+				return err
 			}
-			i, found = len(found), append(found, &mention{table, []string{name.Name}})
+			i = len(r.mentions)
+			r.mentions = append(r.mentions, &mention{table, []string{name.Name}})
 		}
 		if i >= 0 {
-			found[i].aliases = append(found[i].aliases, ref.alias)
+			r.mentions[i].aliases = append(r.mentions[i].aliases, named.As.Last())
 		}
 	}
-	return found, nil
+	return nil
 }
 
-// table reads one table. One that has just been dropped has no columns.
-func (a Adviser) table(ctx context.Context, name engine.Name) (*engine.Table, error) {
-	snapshot, err := a.Catalog.Inspect(ctx, engine.Scope{Schema: name.Schema, Table: name.Name})
-	if err != nil {
-		return nil, err
+// lookupFrom finds the tables that a view names or, if that is nil, those of the statement.
+func (r *reading) lookupFrom(view *engine.Table) resolve.Lookup {
+	return func(ctx context.Context, named *sqltree.Table) (*engine.Table, error) {
+		name, ok := r.listed.Find(named.Name.Object())
+		if !ok && view != nil && named.Name.Qualifier() == "" {
+			name, ok = r.listed.Find(engine.Name{Schema: view.Name.Schema, Name: named.Name.Last()})
+		}
+		if !ok || r.tables[name] == nil && len(r.tables) >= maxTables {
+			return nil, nil
+		}
+		table, err := r.table(ctx, name)
+		r.failure = cmp.Or(r.failure, err)
+		return table, err
 	}
-	return cmp.Or(snapshot.Table(name), &engine.Table{Name: name}), nil
 }
 
-func isAny(token sqlscan.Token, texts ...string) bool { return slices.ContainsFunc(texts, token.Is) }
+// table reads one table, once. One that has just been dropped has no columns.
+func (r *reading) table(ctx context.Context, name engine.Name) (*engine.Table, error) {
+	if r.tables[name] == nil {
+		snapshot, err := r.Catalog.Inspect(ctx, engine.Scope{Schema: name.Schema, Table: name.Name})
+		if err != nil {
+			return nil, err
+		}
+		r.tables[name] = cmp.Or(snapshot.Table(name), &engine.Table{Name: name})
+	}
+	return r.tables[name], nil
+}

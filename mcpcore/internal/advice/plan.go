@@ -62,16 +62,20 @@ func (a Adviser) scanFindings(ctx context.Context, steps []engine.PlanStep, size
 	if err != nil {
 		return nil, err
 	}
-	mentions, err := a.mentions(ctx, schema.Snapshot)
+	read := a.newReading(schema.Snapshot)
+	if err := read.readMentions(ctx); err != nil {
+		return nil, err
+	}
+	asked, err := read.outline(ctx)
 	if err != nil {
 		return nil, err
 	}
-	clauses, done := finder{a, mentions}, map[engine.Name]bool{}
+	done := map[engine.Name]bool{}
 	for _, step := range steps {
 		if !step.FullScan || len(done) == maxMentions {
 			continue
 		}
-		scanned, err := a.scanned(ctx, schema, mentions, step.Table)
+		scanned, err := read.scanned(ctx, step.Table)
 		if err != nil {
 			return nil, err
 		}
@@ -86,7 +90,8 @@ func (a Adviser) scanFindings(ctx context.Context, steps []engine.PlanStep, size
 		if rows < LargeTableRows {
 			continue
 		}
-		if remedy, matters := clauses.scanRemedy(schema, scanned, step); matters {
+		remedy, matters := scanRemedy(schema, asked, scanned, step)
+		if matters {
 			findings = append(findings, fmt.Sprintf("Full scan of %s (%s)%s", schema.TableName(scanned.Name), describeSize(rows), remedy))
 		}
 	}
@@ -94,41 +99,44 @@ func (a Adviser) scanFindings(ctx context.Context, steps []engine.PlanStep, size
 }
 
 // scanRemedy returns the rest of a full scan's finding, or false for a scan that stops at the statement's limit.
-func (a finder) scanRemedy(schema overview.Schema, scanned *mention, step engine.PlanStep) (remedy string, matters bool) {
+func scanRemedy(schema overview.Schema, asked *outline, scanned *mention, step engine.PlanStep) (remedy string, matters bool) {
 	// The plan's own filter sees through views and subqueries, but it leaves out joins, and not every plan has one.
-	columns := indexColumns(scanned, a.planConditions(scanned.Table, step.Filter))
-	if len(columns) == 0 {
-		columns = indexColumns(scanned, a.conditions())
+	columns := indexColumns(scanned, planConditions(scanned.Table, step.Filter, schema.Dialect))
+	if len(columns) == 0 && asked != nil {
+		columns = indexColumns(scanned, asked.conditions)
 	}
-	if len(columns) > 0 {
+	switch {
+	case len(columns) > 0:
 		return filterAdvice(schema, scanned.Table, columns), true
-	}
-	if by, ok := a.firstRowsBy(); ok && scanned.column(by) != nil {
-		columns = []string{scanned.column(by).Name}
-		return " to sort by " + schema.ColumnList(columns) + suggestion(schema, scanned.Table, columns), servingIndex(scanned.Table, columns) == ""
-	}
-	if step.Filter != "" || a.has("WHERE", "ON", "USING") {
+	case asked == nil:
+		return ".", true
+	case len(asked.firstRowsBy) == 1 && columnIn(scanned, asked.firstRowsBy[0]) != "":
+		columns = []string{columnIn(scanned, asked.firstRowsBy[0])}
+		remedy = " to sort by " + schema.ColumnList(columns) + suggestion(schema, scanned.Table, columns)
+		return remedy, servingIndex(scanned.Table, columns) == ""
+	case step.Filter != "" || asked.filters:
 		return ". No index is suggested: that takes a column compared with a value by =, IN or a range, outside any function or OR.", true
+	default:
+		return ", since nothing filters it.", !asked.stopsEarly
 	}
-	return ", since nothing filters it.", !a.has("LIMIT", "FETCH", "TOP") || a.has("ORDER", "GROUP", "DISTINCT", "(")
 }
 
 // scanned returns the table that a plan names, which may be by an alias, or one that only a view mentions.
-func (a Adviser) scanned(ctx context.Context, schema overview.Schema, mentions []*mention, planned engine.Name) (*mention, error) {
-	for _, m := range mentions {
+func (r *reading) scanned(ctx context.Context, planned engine.Name) (*mention, error) {
+	for _, m := range r.mentions {
 		inSchema := planned.Schema == "" || m.Name.Schema == "" || planned.Schema == m.Name.Schema
 		if m.goesBy(planned.Name) && inSchema || hasPart(m.Table, planned) {
 			return m, nil
 		}
 	}
-	if name, ok := schema.Find(planned); ok {
-		table, err := a.table(ctx, name)
+	if name, ok := r.listed.Find(planned); ok {
+		table, err := r.table(ctx, name)
 		return &mention{Table: table}, err
 	}
-	if !slices.ContainsFunc(mentions, func(m *mention) bool { return m.Kind == engine.View }) {
+	if !slices.ContainsFunc(r.mentions, func(m *mention) bool { return m.Kind == engine.View }) {
 		return nil, nil
 	}
-	all, err := a.Catalog.Full(ctx)
+	all, err := r.Catalog.Full(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -151,14 +159,15 @@ func indexColumns(m *mention, conditions []condition) []string {
 	filtered := false
 	for _, c := range conditions {
 		filtered = filtered || !c.joined && !c.ranged
-		switch column := m.column(c.column); {
-		case column == nil || slices.Contains(equal, column.Name):
+		column := columnIn(m, c.Origin)
+		switch {
+		case column == "" || slices.Contains(equal, column):
 		case !c.joined && !c.ranged:
-			equal = append(equal, column.Name)
+			equal = append(equal, column)
 		case !c.joined:
-			ranged = append(ranged, column.Name)
+			ranged = append(ranged, column)
 		case !c.ranged:
-			joined = append(joined, column.Name)
+			joined = append(joined, column)
 		}
 	}
 	if len(ranged) > 0 && !slices.Contains(equal, ranged[0]) {
