@@ -10,11 +10,22 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 )
 
-// filter turns an UPDATE or a DELETE into the query for its rows.
 func (w *Watch) filter(ctx context.Context) (suits bool, err error) {
+	sql := w.matchingRows()
+	if sql == nil {
+		return false, nil
+	}
+	if w.before, err = w.check(ctx, sql, maxCandidates+1); err == nil {
+		w.after, err = w.byKeys(ctx)
+	}
+	return true, err
+}
+
+// matchingRows turns an UPDATE or a DELETE into the query for its rows. It returns nil if it cannot.
+func (w *Watch) matchingRows() *sqlscan.Composer {
 	d := w.impact.DML
 	if d.Verb != sqltree.Update && d.Verb != sqltree.Delete || d.Indirect {
-		return false, nil
+		return nil
 	}
 	head, tail := sqlscan.FirstRows(maxCandidates+1, w.dialect)
 	sql := w.composer()
@@ -25,7 +36,7 @@ func (w *Watch) filter(ctx context.Context) (suits bool, err error) {
 	copyNode(sql, d.Target.Label())
 	sql.Text(".*")
 	if !w.selectNewKey(sql) {
-		return false, nil
+		return nil
 	}
 	copyList(sql, " FROM", sourcesOf(d))
 	if d.Where != nil {
@@ -39,10 +50,7 @@ func (w *Watch) filter(ctx context.Context) (suits bool, err error) {
 	} else {
 		sql.Text(tail)
 	}
-	if w.before, err = w.check(ctx, sql, maxCandidates+1); err == nil {
-		w.after, err = w.byKeys(ctx)
-	}
-	return true, err
+	return sql
 }
 
 // selectNewKey adds the new value of each part of the key that the statement sets. It fails if one cannot be foreseen.
