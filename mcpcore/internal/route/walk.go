@@ -85,7 +85,7 @@ func (k *walk) gap(cause Cause, link Link) {
 }
 
 func (k *walk) finish(ctx context.Context) (*Map, error) {
-	for i := 0; i < len(k.Steps); i++ {
+	for i := 0; i < len(k.Steps); i++ { //nolint:intrange // each step may add others
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
