@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { getParserFromInput } from "@griffithswaite/ts-plsql-parser";
 
 const complaints = JSON.parse(readFileSync(0, "utf8")).map((text) => {
-  const parser = getParserFromInput(text.endsWith(";") ? text : `${text}\n;`);
+  const parser = getParserFromInput(text.trimEnd().endsWith(";") ? text : `${text}\n;`);
   let first = "";
   const ignore = () => {};
   parser.removeErrorListeners();
