@@ -44,6 +44,8 @@ type Phrases struct {
 	// ProcedureCalls stand before the name of a procedure in code, as CALL does.
 	// DynamicSQL run a text as SQL, as any other EXECUTE does.
 	ProcedureCalls, DynamicSQL Rules
+	// Commits end the caller's transaction from stored code, unless they close one that NestedBegins has opened there.
+	Commits, NestedBegins Rules
 
 	// CreateOptions stand between CREATE or ALTER and the kind of object.
 	CreateOptions Rules

@@ -17,6 +17,8 @@ func phrases() engine.Phrases {
 
 		ProcedureCalls: engine.NewPhrases("EXEC|EXECUTE <variable> = !<variable>; EXEC|EXECUTE !AS|(|<variable>"),
 		DynamicSQL:     engine.NewPhrases("EXEC (; EXEC <variable> !=; EXEC <variable> = <variable>"),
+		Commits:        engine.NewPhrases("COMMIT"),
+		NestedBegins:   engine.NewPhrases("BEGIN DISTRIBUTED? TRAN|TRANSACTION"),
 
 		CreateOptions: engine.NewPhrases("CLUSTERED|NONCLUSTERED|COLUMNSTORE|SPATIAL"),
 		Indexes:       engine.NewPhrases("INDEX"),

@@ -17,7 +17,9 @@ type session struct{}
 func (session) Dialect() *engine.Dialect {
 	return &engine.Dialect{
 		OpenQuote: `"`, CloseQuote: `"`, Placeholder: "?", MixedStorage: true, Widenings: []string{"int < bigint"},
-		Grammar: engine.Grammar{Statements: engine.NewRules(
+		Grammar: engine.Grammar{Phrases: engine.Phrases{
+			Commits: engine.NewPhrases("COMMIT"), NestedBegins: engine.NewPhrases("BEGIN TRAN"),
+		}, Statements: engine.NewRules(
 			engine.Rule{Match: "INSERT INTO; UPDATE; DELETE FROM", Effect: engine.EffectWrite},
 			engine.Rule{Match: "ALTER", Effect: engine.EffectDefine})},
 	}
@@ -65,6 +67,20 @@ func TestRoutesDecideWhatCanBeTrusted(t *testing.T) {
 		im := assess(t, a, c.sql)
 		if fmt.Sprint(im.Reaches) != c.reaches || im.Irrevocable != c.irrevocable || im.Uncounted != c.uncounted || !im.Overwrites {
 			t.Errorf("%s: %+v", c.sql, im)
+		}
+	}
+}
+
+func TestTriggerThatCommitsCannotBeTried(t *testing.T) {
+	for body, want := range map[string]Reason{
+		"BEGIN COMMIT; BEGIN TRAN END":                       {ReachesCommit, "the trigger tr"},
+		"BEGIN TRAN; IF a = 1 COMMIT ELSE COMMIT":            {},
+		"SELECT 'COMMIT' /* COMMIT */, last_commit FROM log": {},
+	} {
+		orders := catalogtest.Table("orders", "id int")
+		orders.Triggers = []engine.Trigger{{Name: "tr", Timing: "AFTER", Events: []string{"DELETE"}, Body: body}}
+		if im := assess(t, newAssessor([]engine.Table{orders}), "DELETE FROM orders"); im.Irrevocable != want {
+			t.Errorf("%s: got %q", body, im.Irrevocable)
 		}
 	}
 }

@@ -39,6 +39,7 @@ const (
 
 	Standalone
 	Commits
+	ReachesCommit
 	RunsCode
 	ActsOutside
 	SetsSequence
@@ -74,6 +75,7 @@ var texts = [...]string{
 
 	Standalone:       "cannot run inside a transaction",
 	Commits:          "commits on its own on this database",
+	ReachesCommit:    "reaches %s, whose code commits",
 	RunsCode:         "runs code that a rollback may not undo",
 	ActsOutside:      "acts outside the transaction, with %s",
 	SetsSequence:     "sets a sequence, which a rollback does not undo",

@@ -29,6 +29,9 @@ func (a *Assessor) follow(ctx context.Context, im *Impact, tree *sqltree.Tree) e
 			a.note(im, step)
 		}
 	}
+	if len(routes.Commits) > 0 {
+		im.Irrevocable = cmp.Or(im.Irrevocable, Reason{ReachesCommit, "the " + describeLink(routes.Commits[0])})
+	}
 	if err := a.supposeWorst(ctx, im); err != nil {
 		return err
 	}

@@ -63,6 +63,9 @@ func (k *walk) code(ctx context.Context, tree *sqltree.Tree, link Link, schema s
 }
 
 func (k *walk) writes(tree *sqltree.Tree, link Link, schema string) {
+	if tree.Commits && link.Kind != Direct {
+		k.Commits = append(k.Commits, link)
+	}
 	if tree.Dynamic {
 		k.gap(Dynamic, link)
 	}

@@ -17,6 +17,8 @@ type Map struct {
 	Steps []*Step
 	// Gaps are the places where the write may do more than Steps shows.
 	Gaps []Gap
+	// Commits are the links into code that commits the transaction of the write.
+	Commits []Link
 }
 
 // An Event is what happens to rows, spelt as in [engine.Trigger.Events].

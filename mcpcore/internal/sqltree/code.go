@@ -19,6 +19,7 @@ func (p *parser) code() *Opaque {
 	}
 	o.End = p.pos
 	p.tree.Dynamic = p.anyDynamic(o.Span)
+	p.tree.Commits = p.commits(o.Span)
 	return o
 }
 
@@ -85,6 +86,19 @@ func (t *Tree) MayErase() bool {
 	for i := 0; i < p.end && (wraps || i == 0); i = p.after(i) {
 		standard := p.isAt(i, "DROP", "TRUNCATE") || p.isAt(i, "ALTER") && p.isAt(i+1, "TABLE")
 		if wraps && standard && !p.isAt(i-1, ".") || p.phraseAt(p.vendor.Erasures, i) {
+			return true
+		}
+	}
+	return false
+}
+
+// commits goes by the order of the text: code that begins a transaction first may commit it in several branches.
+func (p *parser) commits(code Span) bool {
+	for i := code.Start; i < code.End; i++ {
+		switch {
+		case p.phraseAt(p.vendor.NestedBegins, i):
+			return false
+		case p.phraseAt(p.vendor.Commits, i):
 			return true
 		}
 	}

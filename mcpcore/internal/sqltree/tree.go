@@ -23,6 +23,8 @@ type Tree struct {
 	Unknown []*Opaque
 	// Dynamic marks code that builds SQL as it runs, or that drops or alters an object.
 	Dynamic bool
+	// Commits marks code that commits a transaction which it did not begin.
+	Commits bool
 }
 
 // Parse returns the tree of a statement that has passed the gate.
