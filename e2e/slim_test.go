@@ -31,6 +31,11 @@ func TestEachTagLinksOnlyItsDriver(t *testing.T) {
 					t.Errorf("%s is linked: %t, want %t", driver, !want, want)
 				}
 			}
+			// The libraries for logins come only with the engines that use them.
+			mssql, oracle := links(drivers["mssql"]), links(drivers["oracle"])
+			if links("github.com/Azure/") != mssql || links("github.com/go-krb5/") != (mssql || oracle) {
+				t.Error("a library for logins is linked without its engine, or is missing")
+			}
 			for _, unwanted := range []string{"testing\n", "runtime/cgo\n", "github.com/testcontainers/"} {
 				if links(unwanted) {
 					t.Errorf("the binary links %s", unwanted)

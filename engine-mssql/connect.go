@@ -184,19 +184,21 @@ func (c *connector) loginError(err error) error {
 	says := func(text string) bool { return strings.Contains(failure.Message, text) }
 	switch {
 	case says("no instance matching"):
-		failure.Hint = `SQL Server Browser (UDP port 1434) did not name that instance: check its name and that the service runs, or give the port, as host\instance,port.`
+		failure.Hint = `SQL Server Browser (UDP port 1434) did not name that instance: ` +
+			`check its name and that the service runs, or give the port, as host\instance,port.`
 	case says(noEncryption):
 		failure.Hint = "The server does not offer TLS: give it a certificate, or set DB_ENCRYPT=false."
 	case says("negative serial number"):
 		failure.Hint = "The server's certificate has a negative serial number: run with GODEBUG=x509negativeserial=1."
 	case says("x509:"):
-		failure.Hint = strings.TrimSpace(failure.Hint + " For the certificate that SQL Server makes for itself, set DB_TRUST_SERVER_CERTIFICATE=true.")
+		failure.Hint = strings.TrimSpace(failure.Hint +
+			" For the certificate that SQL Server makes for itself, set DB_TRUST_SERVER_CERTIFICATE=true.")
 	case says("TLS Handshake failed") && (says("EOF") || says("reset") || says("signature algorithm")):
-		failure.Hint = "The server ended the TLS handshake. SQL Server 2016 does so when its own certificate is signed " +
-			"with SHA-1: give it a newer one, or run with GODEBUG=tlssha1=1."
+		failure.Hint = "The server ended the TLS handshake. SQL Server 2016 does so when its own certificate " +
+			"is signed with SHA-1: give it a newer one, or run with GODEBUG=tlssha1=1."
 	case c.options.login.method == byKerberos && (says("krb5") || says("KDC") || says("KRB") || says("TGT")):
-		failure.Hint = "Kerberos needs a krb5.conf, and a ticket in a file: run KRB5CCNAME=FILE:path kinit, and keep that " +
-			"variable set. With authenticator=krb5, a user and a password or a keytab serve too."
+		failure.Hint = "Kerberos needs a krb5.conf, and a ticket in a file: run KRB5CCNAME=FILE:path kinit, " +
+			"and keep that variable set. With authenticator=krb5, a user and a password or a keytab serve too."
 	}
 	return failure
 }

@@ -54,12 +54,14 @@ func translate(err error) *engine.Error {
 
 func describe(message mssqldb.Error) string {
 	if message.ProcName != "" && message.ProcName != execute {
-		return fmt.Sprintf("%s (error %d in %s, line %d)", message.Message, message.Number, message.ProcName, message.LineNo)
+		return fmt.Sprintf("%s (error %d in %s, line %d)",
+			message.Message, message.Number, message.ProcName, message.LineNo)
 	}
 	return fmt.Sprintf("%s (error %d)", message.Message, message.Number)
 }
 
-// The server quotes the name whatever its language. A quote that touches a word outside is an apostrophe, as in "Nom d'objet".
+// The server quotes the name whatever its language.
+// A quote that touches a word outside is an apostrophe, as in "Nom d'objet".
 var quotedName = regexp.MustCompile(`\B['"](.+?)['"]\B`)
 
 func subject(message string) string {
@@ -96,7 +98,8 @@ func remedy(number int32) string {
 	case 4104:
 		return "Check that the table or alias before the dot is in the FROM clause."
 	case 12331:
-		return "Send DDL on a memory-optimized table alone with execute. A natively compiled module needs another client."
+		return "Send DDL on a memory-optimized table alone with execute. " +
+			"A natively compiled module needs another client."
 	case 13908:
 		return "That column is internal to the graph table: leave it out."
 	case 18452, 18456:

@@ -104,8 +104,9 @@ func (o *loginOptions) takeMethod(option sqldb.Option) error {
 	case "serviceprincipal", "application":
 		o.method = byServicePrincipal
 	default:
-		return option.Unsupported("For Microsoft Entra ID use ActiveDirectoryDefault, which takes the account of az login, " +
-			"ActiveDirectoryManagedIdentity, ActiveDirectoryServicePrincipal, or a token from password_command.")
+		return option.Unsupported("For Microsoft Entra ID use ActiveDirectoryDefault, " +
+			"which takes the account of az login, ActiveDirectoryManagedIdentity, " +
+			"ActiveDirectoryServicePrincipal, or a token from password_command.")
 	}
 	return nil
 }
@@ -127,9 +128,11 @@ func (c *connector) chooseLogin() error {
 	switch {
 	case o.method == byPassword && cfg.User == "":
 		return invalid("SQL Server needs a user name and a password here.").
-			WithHint(`Use a SQL login, DOMAIN\user with its password, Integrated Security=true or Authentication=ActiveDirectoryDefault.`)
+			WithHint(`Use a SQL login, DOMAIN\user with its password, ` +
+				`Integrated Security=true or Authentication=ActiveDirectoryDefault.`)
 	case o.method == byToken && !hasSecret:
-		return invalid("The login needs an access token.").WithHint("Set password_command to a command that prints one.")
+		return invalid("The login needs an access token.").
+			WithHint("Set password_command to a command that prints one.")
 	case o.method == byServicePrincipal && (cfg.User == "" || !hasSecret && o.certificateFile == ""):
 		return invalid("A service principal needs its client ID as the user, and its secret as the password.")
 	case cfg.Getenv == nil && o.method != byPassword && o.method != byToken:

@@ -69,7 +69,7 @@ func paramValues(stmt engine.Statement) ([]any, error) {
 			values[i] = number.Trimmed()
 		}
 		if precision, _ := number.Trimmed().Size(); precision > maxPrecision {
-			return nil, invalid("Parameter %d needs more than the %d digits that SQL Server holds exactly.", i+1, maxPrecision).
+			return nil, invalid("Parameter %d needs more than the %d digits that SQL Server holds.", i+1, maxPrecision).
 				WithHint("Pass it as a string, and write CAST(@p%d AS float) if rounding will do.", i+1)
 		}
 	}

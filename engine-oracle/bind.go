@@ -101,7 +101,8 @@ func numberValue(digits string) (any, error) {
 	}
 	decimal := sqldb.ParseDecimal(digits).Trimmed()
 	if !fitsNumber(decimal) {
-		return nil, fmt.Errorf("does not fit a NUMBER, which holds %d digits and powers of ten up to %d", maxDigits, maxPower)
+		return nil, fmt.Errorf("does not fit a NUMBER, which holds %d digits and powers of ten up to %d",
+			maxDigits, maxPower)
 	}
 	// The driver encodes only this form correctly: it would keep the leading zeros of 0.05.
 	text := decimal.Digits + "e" + strconv.Itoa(decimal.Exponent)

@@ -106,8 +106,8 @@ func (c *connector) driverConfig(e endpoint, password string, tlsVersion *string
 	}
 	// The path and the account only have to satisfy the driver's parser: the descriptor is what it sends.
 	dsn := url.URL{
-		Scheme: "oracle", User: url.UserPassword(cmp.Or(c.cfg.User, "-"), "-"), Host: ":0", Path: "/" + e.service + e.sid,
-		RawQuery: query.Encode(),
+		Scheme: "oracle", User: url.UserPassword(cmp.Or(c.cfg.User, "-"), "-"), Host: ":0",
+		Path: "/" + e.service + e.sid, RawQuery: query.Encode(),
 	}
 	config, err := configurations.ParseConfig(dsn.String())
 	if err != nil {
@@ -165,7 +165,8 @@ func loginError(err error) error {
 		return err
 	}
 	if strings.Contains(failure.Message, "EOF") || strings.Contains(failure.Message, "reset") {
-		failure.Hint = "The server hung up: check that the port is an Oracle listener's, and whether it expects TCP or TCPS (DB_SSL_MODE)."
+		failure.Hint = "The server hung up: check that the port is an Oracle listener's, " +
+			"and whether it expects TCP or TCPS (DB_SSL_MODE)."
 	}
 	return failure
 }

@@ -50,7 +50,7 @@ func newDriverConn(opened *goora.Connection) (*driverConn, error) {
 		zone:       *private[*time.Location](opened, "dbTimeZone"),
 	}
 	if c.database.shifts() {
-		return nil, engine.Errorf(engine.CodeConnectionFailed, "The driver cannot convert the database's character set.").
+		return nil, engine.Errorf(engine.CodeConnectionFailed, "The driver cannot convert this character set.").
 			WithHint("The double-byte EBCDIC character sets are not supported.")
 	}
 	session.StrConv = nameDecoder{session.StrConv, c}
@@ -98,13 +98,17 @@ func (c *driverConn) ExecContext(ctx context.Context, text string, args []driver
 	if err != nil {
 		return nil, closeAfter(stmt, err)
 	}
-	if summary := c.session.Summary; summary != nil && *private[uint8](summary, "warningFlag")&compilationWarning != 0 &&
-		quoting().Split(text).At(0).Is("CREATE", "ALTER") {
+	if c.warnsOfCompilation() && quoting().Split(text).At(0).Is("CREATE", "ALTER") {
 		return nil, closeAfter(stmt, &network.OracleError{
 			ErrCode: errDoesNotCompile, ErrMsg: "ORA-24344: The object exists now, but it does not compile.",
 		})
 	}
 	return result, stmt.Close()
+}
+
+func (c *driverConn) warnsOfCompilation() bool {
+	summary := c.session.Summary
+	return summary != nil && *private[uint8](summary, "warningFlag")&compilationWarning != 0
 }
 
 // exec brings back ORA-01403, which the driver takes for the end of a query's rows whatever the statement.
@@ -124,7 +128,8 @@ func (c *driverConn) noDataFound() *network.OracleError {
 	return &network.OracleError{ErrCode: errNoDataFound, ErrMsg: c.database.Decode(summary.ErrorMessage)}
 }
 
-// hiddenFailure returns an ORA-01403 of a query that is not the end of its rows: that one has no further errors under it.
+// hiddenFailure returns an ORA-01403 of a query that is not the end of its rows.
+// The end has no further errors under it.
 func (c *driverConn) hiddenFailure() error {
 	if noData := c.noDataFound(); noData != nil && strings.Count(noData.ErrMsg, "ORA-") > 1 {
 		return noData

@@ -42,7 +42,10 @@ func translate(err error) *engine.Error {
 	}
 	_ = cause.Error() // This fills in the text of a listener's refusal.
 	message, detail, _ := strings.Cut(helpLink().ReplaceAllString(cause.ErrMsg, ""), "\n")
-	failure := &engine.Error{Code: codeOf(cause), Message: strings.TrimSpace(message), Detail: strings.TrimSpace(detail), Hint: remedy(cause.ErrCode), Err: err}
+	failure := &engine.Error{
+		Code: codeOf(cause), Message: strings.TrimSpace(message), Detail: strings.TrimSpace(detail),
+		Hint: remedy(cause.ErrCode), Err: err,
+	}
 	switch cause.ErrCode {
 	case 942:
 		failure.Cause = engine.CauseUnknownTable
@@ -83,7 +86,8 @@ func remedy(number int) string {
 		return "The kill was accepted: that session ends once it has rolled back or finished its call."
 	case 34:
 		return "PL/SQL may not commit during a read or a guarded write, or after a transaction's earlier changes. " +
-			"Run it alone with execute, or have the operator add the routine, or the table whose trigger commits, to ALLOW_FUNCTIONS."
+			"Run it alone with execute, or have the operator add the routine, " +
+			"or the table whose trigger commits, to ALLOW_FUNCTIONS."
 	case 54, 4021:
 		return "Another session holds a lock that the statement needs: diagnose shows which."
 	case 60:
@@ -95,7 +99,8 @@ func remedy(number int) string {
 	case 933, 3047, 3048, 3049:
 		return "Oracle takes FETCH FIRST n ROWS ONLY for LIMIT n, and no AS before a table's alias."
 	case 1017:
-		return "Check the user name, the password and the service: a user of a pluggable database exists only in its own service."
+		return "Check the user name, the password and the service: " +
+			"a user of a pluggable database exists only in its own service."
 	case 1031, 41900:
 		return "The account lacks that privilege: ask the database's administrator to grant it."
 	case 1045:
@@ -123,9 +128,11 @@ func (s *statement) explainFailure(err error) error {
 	if !ok {
 		return err
 	}
-	if s.isQuery() && (errors.Is(err, sqldb.ErrDriverPanic) || strings.Contains(failure.Message, "unable to decode oracle type")) {
+	undecoded := strings.Contains(failure.Message, "unable to decode oracle type")
+	if s.isQuery() && (undecoded || errors.Is(err, sqldb.ErrDriverPanic)) {
 		return &engine.Error{
-			Code: engine.CodeSQL, Message: "The driver cannot read the type of one of the result's columns.", Detail: failure.Err.Error(),
+			Code: engine.CodeSQL, Message: "The driver cannot read the type of one of the result's columns.",
+			Detail: failure.Err.Error(),
 			Hint: "Select it as text, with XMLSERIALIZE(CONTENT x) for XMLTYPE, JSON_SERIALIZE for JSON " +
 				"or SDO_UTIL.TO_WKTGEOMETRY for geometry, or select an object's attributes.",
 		}

@@ -30,9 +30,10 @@ func (c *connector) kerberos() ticketCache {
 		return c.localPath(strings.TrimPrefix(unquote(cmp.Or(candidates...)), "FILE:"))
 	}
 	usualCache := "/tmp/krb5cc_" + strconv.Itoa(os.Getuid())
+	namedCache := cmp.Or(c.options.ticketCache, settings["SQLNET.KERBEROS5_CC_NAME"])
 	return ticketCache{
 		configFile: file(settings["SQLNET.KERBEROS5_CONF"], c.cfg.Getenv("KRB5_CONFIG"), "/etc/krb5.conf"),
-		cacheFile:  file(c.options.ticketCache, settings["SQLNET.KERBEROS5_CC_NAME"], c.cfg.Getenv("KRB5CCNAME"), usualCache),
+		cacheFile:  file(namedCache, c.cfg.Getenv("KRB5CCNAME"), usualCache),
 	}
 }
 

@@ -103,7 +103,7 @@ func notePaidViews(s statement, notify func(string)) {
 	}
 	for _, word := range s.words {
 		if strings.Contains(word.Text, "_") && paidView().MatchString(fold(word)) {
-			notify(fold(word) + " belongs to Oracle's Diagnostics or Tuning Pack. Using it needs a licence for that pack.")
+			notify(fold(word) + " belongs to Oracle's Diagnostics or Tuning Pack, which needs a licence of its own.")
 			return
 		}
 	}

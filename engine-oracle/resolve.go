@@ -32,7 +32,8 @@ func (c *connector) resolve() ([]endpoint, error) {
 	endpoints, err := c.locate()
 	for i := range endpoints {
 		e, o := &endpoints[i], &c.options
-		e.service, e.sid, e.instance = cmp.Or(e.service, o.service), cmp.Or(e.sid, o.sid), cmp.Or(e.instance, o.instance)
+		e.service, e.sid = cmp.Or(e.service, o.service), cmp.Or(e.sid, o.sid)
+		e.instance = cmp.Or(e.instance, o.instance)
 		e.certificateDN, e.matchDN = cmp.Or(o.certificateDN, e.certificateDN), cmp.Or(o.matchDN, e.matchDN)
 		e.wallet = cmp.Or(o.wallet, c.localPath(e.wallet))
 		c.applyMode(e)
@@ -44,7 +45,8 @@ func (c *connector) resolve() ([]endpoint, error) {
 // applyMode lets a TLS mode that leaves no choice override the connect string's protocols.
 func (c *connector) applyMode(e *endpoint) {
 	mode := c.cfg.TLS.Mode
-	required := c.options.secure || slices.Contains([]engine.TLSMode{engine.TLSRequire, engine.TLSVerifyCA, engine.TLSVerifyFull}, mode)
+	required := c.options.secure ||
+		slices.Contains([]engine.TLSMode{engine.TLSRequire, engine.TLSVerifyCA, engine.TLSVerifyFull}, mode)
 	for i := range e.addresses {
 		e.addresses[i].secure = (required || e.addresses[i].secure) && mode != engine.TLSDisable
 	}
@@ -67,7 +69,8 @@ func (c *connector) locate() ([]endpoint, error) {
 			return endpoints, err
 		}
 	}
-	return []endpoint{{addresses: c.ownAddress(), service: cfg.Database, guessed: alias != "" && cfg.Database != ""}}, nil
+	guessed := alias != "" && cfg.Database != ""
+	return []endpoint{{addresses: c.ownAddress(), service: cfg.Database, guessed: guessed}}, nil
 }
 
 // serverSuffix matches the path of a URL that asks for a kind of server process, as shop:pooled does.

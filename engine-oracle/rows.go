@@ -119,7 +119,8 @@ func (r *rows) Next(cells []driver.Value) error {
 	for i, cell := range cells {
 		// The driver labels the clock reading of the database's zone as UTC.
 		if t, ok := cell.(time.Time); ok && isLocalTimestamp((*r.columns)[i].DataType) {
-			cells[i] = time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), r.conn.zone)
+			year, month, day := t.Date()
+			cells[i] = time.Date(year, month, day, t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), r.conn.zone)
 		}
 	}
 	return nil

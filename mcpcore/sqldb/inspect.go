@@ -110,7 +110,8 @@ type catalogStep struct {
 func (c *CatalogReader) readStep(ctx context.Context, step catalogStep, scope engine.Scope, rows *catalogRows) error {
 	for _, query := range step.queries {
 		err := c.each(ctx, query, scope, step.visit)
-		if failure, ok := errors.AsType[*engine.Error](err); ok && failure.Code == engine.CodeSQL && step.dispensable != "" {
+		failure, ok := errors.AsType[*engine.Error](err)
+		if ok && failure.Code == engine.CodeSQL && step.dispensable != "" {
 			rows.catalog.Unread = append(rows.catalog.Unread, step.dispensable)
 			return nil
 		}
@@ -178,7 +179,9 @@ func (c *catalogRows) trigger(r Record) {
 	events := slices.DeleteFunc([]string{"INSERT", "UPDATE", "DELETE"}, func(event string) bool {
 		return !strings.Contains(r.Text(4), event)
 	})
-	c.AddTrigger(r.Name(0), engine.Trigger{Name: r.Text(2), Timing: r.Text(3), Events: events, Body: strings.TrimSpace(r.Text(5))})
+	c.AddTrigger(r.Name(0), engine.Trigger{
+		Name: r.Text(2), Timing: r.Text(3), Events: events, Body: strings.TrimSpace(r.Text(5)),
+	})
 }
 
 func (c *catalogRows) definition(r Record) {

@@ -50,7 +50,8 @@ func (o Option) Invalid(wanted string) error {
 
 // Unsupported is the error for an option that can be neither obeyed nor skipped without harm.
 func (o Option) Unsupported(hint string) error {
-	const format = "The connection option %q is not supported as it is set, and skipping it would change what the string means."
+	const format = "The connection option %q is not supported as it is set, " +
+		"and skipping it would change what the string means."
 	return engine.Errorf(engine.CodeInvalidArgument, format, o.Key).WithHint("%s", hint)
 }
 

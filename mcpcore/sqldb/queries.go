@@ -73,7 +73,9 @@ func (q Queries) Probe(topic engine.Topic, name, query, remedy string) engine.Pr
 
 // Routines is [engine.RoutineReader.Routines] by the query routine_code, which compares NAME_LIST() in upper case.
 // Its rows are a schema, a name and a piece of the code, with the pieces of one routine together and in order.
-func (q Queries) Routines(ctx context.Context, each EachFunc, placeholder string, names []string) ([]engine.Routine, error) {
+func (q Queries) Routines(
+	ctx context.Context, each EachFunc, placeholder string, names []string,
+) ([]engine.Routine, error) {
 	upper := make([]string, len(names))
 	for i, name := range names {
 		upper[i] = strings.ToUpper(name)

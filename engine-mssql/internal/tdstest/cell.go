@@ -137,7 +137,8 @@ func DateTime2(t time.Time) Cell {
 // DateTimeOffset is t with its zone's offset.
 func DateTimeOffset(t time.Time) Cell {
 	_, offset := t.Zone()
-	return short(little.AppendUint16(append(timeBytes(t), dateBytes(t)...), uint16(offset/60)), typeDateTimeOffset, timeScale)
+	utc := append(timeBytes(t), dateBytes(t)...)
+	return short(little.AppendUint16(utc, uint16(offset/60)), typeDateTimeOffset, timeScale)
 }
 
 // DateTime is t in UTC, to the three-hundredth of a second.

@@ -53,7 +53,8 @@ func (s *Server) logIn(client *stream) error {
 	s.logins = append(s.logins, login)
 	s.mu.Unlock()
 	if s.Refusal != nil {
-		return errors.Join(io.EOF, client.send(packetReply, append(encode(s.Refusal, false), done(tokenDone, doneError)...)))
+		refusal := append(encode(s.Refusal, false), done(tokenDone, doneError)...)
+		return errors.Join(io.EOF, client.send(packetReply, refusal))
 	}
 	// The interface, protocol version 7.4, an empty product name, and the product's version.
 	accepted := sized(tokenLoginAck, []byte{1, 0x74, 0, 0, 4, 0, 16, 0, 0, 0})

@@ -96,7 +96,8 @@ func LocalTimestamp(t time.Time) Cell { return Cell{kind: typeTimestampLTZ, valu
 // OffsetTimestamp is a TIMESTAMP WITH TIME ZONE at the offset of t.
 func OffsetTimestamp(t time.Time) Cell {
 	_, offset := t.Zone()
-	return Cell{kind: TypeTimestampTZ, value: append(timestampBytes(t.UTC()), byte(offset/3600+20), byte(offset/60%60+60))}
+	hours, minutes := byte(offset/3600+20), byte(offset/60%60+60)
+	return Cell{kind: TypeTimestampTZ, value: append(timestampBytes(t.UTC()), hours, minutes)}
 }
 
 // NewYorkTimestamp is a TIMESTAMP WITH TIME ZONE in that region, where the clock reads as t does.
@@ -108,5 +109,6 @@ func NewYorkTimestamp(t time.Time) Cell {
 // Interval is an INTERVAL DAY TO SECOND of less than a second.
 func Interval(d time.Duration) Cell {
 	const zero = 1 << 31
-	return Cell{kind: typeIntervalDS, scale: 9, value: be.AppendUint32(append(be.AppendUint32(nil, zero), 60, 60, 60), zero+uint32(d))}
+	noWholeSeconds := append(be.AppendUint32(nil, zero), 60, 60, 60)
+	return Cell{kind: typeIntervalDS, scale: 9, value: be.AppendUint32(noWholeSeconds, zero+uint32(d))}
 }

@@ -99,10 +99,10 @@ func (s *session) authenticate() error {
 		return err
 	}
 	if !known || !bytes.HasPrefix(revealPassword(request, hashKey, serverKey), []byte(password)) {
-		return errors.Join(io.EOF, s.fail(Trouble{Code: 1017, Message: "ORA-01017: invalid username/password; logon denied"}))
+		return errors.Join(io.EOF, s.fail(Trouble{Code: 1017, Message: "ORA-01017: invalid username/password"}))
 	}
-	return s.send([]byte{messageParameters}, number(2), pair("AUTH_SESSION_ID", "1", 0), pair("AUTH_SERIAL_NUM", "1", 0),
-		summary{}.encode())
+	return s.send([]byte{messageParameters}, number(2),
+		pair("AUTH_SESSION_ID", "1", 0), pair("AUTH_SERIAL_NUM", "1", 0), summary{}.encode())
 }
 
 // revealPassword returns the password in a client's proof, with its padding.

@@ -19,8 +19,8 @@ func (s summary) encode() []byte {
 		warnings = 0x21
 	}
 	// The zeros are the fields of array statements, the error's position, flags and a row's address.
-	encoded := slices.Concat([]byte{messageSummary}, number(s.count), number(s.code), zeros(2), number(s.cursor), zeros(6),
-		[]byte{warnings}, zeros(14), number(s.code), number(s.count))
+	encoded := slices.Concat([]byte{messageSummary}, number(s.count), number(s.code), zeros(2), number(s.cursor),
+		zeros(6), []byte{warnings}, zeros(14), number(s.code), number(s.count))
 	if s.code != 0 {
 		encoded = append(encoded, chunks([]byte(s.text))...)
 	}

@@ -158,12 +158,14 @@ func (s *session) fetch(cursor int, leading ...[]byte) error {
 	case len(result.Rows) > 0:
 		cells := result.Rows[0]
 		result.Rows = result.Rows[1:]
-		return s.send(append(leading, rowHeader(messageRowHeader, len(cells)), s.row(cells), summary{cursor: cursor}.encode())...)
+		header := rowHeader(messageRowHeader, len(cells))
+		return s.send(append(leading, header, s.row(cells), summary{cursor: cursor}.encode())...)
 	case result.Trouble != nil:
 		return s.fail(*result.Trouble)
 	default:
 		const noDataFound = 1403
-		return s.send(append(leading, summary{cursor: cursor, code: noDataFound, text: "ORA-01403: no data found"}.encode())...)
+		end := summary{cursor: cursor, code: noDataFound, text: "ORA-01403: no data found"}
+		return s.send(append(leading, end.encode())...)
 	}
 }
 
