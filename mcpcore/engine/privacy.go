@@ -29,6 +29,8 @@ type Privacy struct {
 	ImplicitRecursion bool
 	// Output says that DML returns rows with an OUTPUT clause.
 	Output bool
+	// ChildrenByPosition says that a table shows the columns of its [Table.Children] by position, whatever their names.
+	ChildrenByPosition bool
 	// GroupsByKey lets a query show any column of a table whose primary key it groups by.
 	GroupsByKey bool
 }

@@ -24,7 +24,8 @@ func privacy() engine.Privacy {
 				show_procedure_status_* show_function_status_* show_create_table_* show_create_view_* show_create_trigger_*
 				show_create_procedure_* show_create_function_* show_create_event_* show_create_database_*`,
 		},
-		KeyAliases: engine.NewWords("_ROWID"),
-		RowColumns: engine.NewWords("_ROWID"),
+		KeyAliases:         engine.NewWords("_ROWID"),
+		RowColumns:         engine.NewWords("_ROWID"),
+		ChildrenByPosition: true,
 	}
 }

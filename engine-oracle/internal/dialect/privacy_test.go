@@ -18,11 +18,12 @@ func TestPrivacy(t *testing.T) {
 			"MERGE INTO people p USING (SELECT 1 id, 'a' AS email FROM dual) s ON (s.id = p.id) WHEN MATCHED THEN UPDATE SET p.email = s.email",
 		},
 		Rewritten: map[string]string{
-			`SELECT * FROM "APP"."PEOPLE" FETCH FIRST 3 ROWS ONLY`:         "SELECT * FROM (@ FROM app.people) people FETCH FIRST 3 ROWS ONLY",
-			"SELECT JSON_OBJECT(*) FROM people MINUS SELECT 'a' FROM dual": "SELECT JSON_OBJECT(*) FROM (@ FROM people) people MINUS SELECT 'a' FROM dual",
-			"SELECT VALUE(p) FROM people p":                                "SELECT VALUE(p) FROM (@ FROM people) p",
+			`SELECT * FROM "APP"."PEOPLE" FETCH FIRST 3 ROWS ONLY`:             "SELECT * FROM (@ FROM app.people) people FETCH FIRST 3 ROWS ONLY",
+			"SELECT JSON_OBJECT(*) FROM people UNION ALL SELECT 'a' FROM dual": "SELECT JSON_OBJECT(*) FROM (@ FROM people) people UNION ALL SELECT 'a' FROM dual",
+			"SELECT VALUE(p) FROM people p":                                    "SELECT VALUE(p) FROM (@ FROM people) p",
 		},
 		Refused: []string{
+			"SELECT email FROM leads MINUS SELECT email FROM people",
 			"SELECT 1 FROM people p, leads l WHERE l.name = p.email(+)",
 			"SELECT p.email.street FROM people p, leads email",
 			"SELECT JSON{*} FROM people",

@@ -7,7 +7,7 @@ func privacy() engine.Privacy {
 		SystemSchemas: "pg_* information_schema _timescaledb_* crdb_internal",
 		Tables: engine.Disclosure{
 			Nothing: `pg_settings pg_timezone_names pg_timezone_abbrevs pg_available_extensions pg_extension pg_database pg_namespace
-				pg_roles pg_collation pg_language pg_stat_database pg_stat_bgwriter pg_stat_checkpointer pg_stat_wal pg_stat_io
+				pg_roles pg_collation pg_ts_* pg_language pg_stat_database pg_stat_bgwriter pg_stat_checkpointer pg_stat_wal pg_stat_io
 				pg_stat_replication pg_replication_slots pg_stat_ssl information_schema.schemata
 				pg_catalog.unnest pg_catalog.generate_series`,
 			Structure: `pg_class pg_attribute pg_attrdef pg_type pg_enum pg_range pg_index pg_constraint pg_trigger pg_proc pg_am

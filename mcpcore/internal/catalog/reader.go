@@ -109,3 +109,33 @@ func (r Reader) Describe(ctx context.Context, schema, table string) (*engine.Tab
 	}
 	return found, snapshot, nil
 }
+
+// ColumnsOf returns the table that a name in a statement means, perhaps with no more than its columns, or nil.
+// It takes one round trip for a name that is spelt as the catalog has it, however many tables there are.
+func (r Reader) ColumnsOf(ctx context.Context, name engine.Name) (*engine.Table, error) {
+	table, err := r.columnsOfExactly(ctx, name)
+	if table != nil || err != nil {
+		return table, err
+	}
+	listed, err := r.Names(ctx)
+	if err != nil {
+		return nil, err
+	}
+	exact, ok := listed.Find(name)
+	if !ok {
+		return nil, nil
+	}
+	return r.columnsOfExactly(ctx, exact)
+}
+
+func (r Reader) columnsOfExactly(ctx context.Context, name engine.Name) (*engine.Table, error) {
+	snapshot, err := r.Inspect(ctx, engine.Scope{Schema: name.Schema, Table: name.Name, ColumnsOnly: true})
+	if err != nil {
+		return nil, err
+	}
+	exact, ok := snapshot.Find(name)
+	if !ok {
+		return nil, nil
+	}
+	return snapshot.Table(exact), nil
+}

@@ -44,7 +44,7 @@ type Checked struct {
 
 // Check passes sql through the gate, as this session reads it, and gives it the policy's bounds.
 // Where columns are masked, the SQL to send may differ from that of Shape, which stays the caller's own.
-// Where the lease is private it may read the catalog, so it is never called inside a transaction.
+// It may read the catalog, for masks or for the types of parameters, so it is never called inside a transaction.
 func (l *Lease) Check(ctx context.Context, sql string, params []engine.Value, use gate.Use) (Checked, error) {
 	dialect, policy := l.Conn.Dialect(), &l.Database.Policy
 	timeout := policy.QueryTimeout
@@ -76,6 +76,9 @@ func (l *Lease) Check(ctx context.Context, sql string, params []engine.Value, us
 		if err != nil {
 			return Checked{}, err
 		}
+	}
+	if stmt.ParamTypes, err = l.paramTypes(ctx, shape, params); err != nil {
+		return Checked{}, err
 	}
 	if shape.Kind == engine.KindAdmin {
 		stmt.LockTimeout = ddlLockTimeout

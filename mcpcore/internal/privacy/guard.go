@@ -3,12 +3,13 @@ package privacy
 import (
 	"context"
 	"errors"
-	"slices"
+	"maps"
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 )
 
 // A Guard applies a policy during one call. It reads the catalog when it first needs it, and so is never behind.
@@ -54,27 +55,28 @@ func (g *Guard) Check(ctx context.Context, req Request) (string, error) {
 	if req.Conditional {
 		return "", refuse("Executable comments cannot be checked for masked columns and hidden tables.", "Write their content as plain SQL.")
 	}
-	o, err := newOutline(req.Tokens, g.dialect)
+	tree, err := sqltree.Parse(req.Statement, g.dialect)
 	if err != nil {
-		return "", err
+		return "", uncheckable(err)
 	}
-	for name := range o.names() {
-		g.spoken[name] = true
-	}
+	names := namesIn(tree)
+	maps.Copy(g.spoken, names)
 	if !req.Plannable {
-		if !o.explains() {
-			return req.SQL, g.checkInspection(ctx, o)
+		if !explains(tree) {
+			return req.SQL, g.checkInspection(ctx, tree, names)
 		}
 		req.Planning = true
 	}
-	if err := g.resolve(ctx, o, ""); err != nil {
+	stmt, err := g.bind(ctx, tree, names, "")
+	if err != nil {
 		return "", g.withNearest(ctx, err)
 	}
-	if err := g.admit(o, req); err != nil {
+	if err := g.admit(stmt, req); err != nil {
 		return "", err
 	}
-	w := &rewriter{usage: newUsage(o), sql: req.SQL}
-	if slices.ContainsFunc(o.blocks, (*block).writes) {
+	w := &rewriter{statement: stmt}
+	w.renameShadows()
+	if sqltree.All[*sqltree.Write](tree.Root) != nil {
 		err = g.checkWrite(ctx, w, req)
 	} else {
 		err = checkQuery(w, req)
@@ -83,49 +85,20 @@ func (g *Guard) Check(ctx context.Context, req Request) (string, error) {
 }
 
 // admit notes the tables of a statement, and refuses it if its plan could quote a value.
-func (g *Guard) admit(o *outline, req Request) error {
-	for _, s := range o.sources {
-		if s.table == nil {
+func (g *Guard) admit(stmt *statement, req Request) error {
+	for _, s := range stmt.Sources {
+		r := stmt.relationOf(s)
+		if r == nil {
 			continue
 		}
-		g.note(s.table)
-		g.exposed = g.exposed || s.table.computes
-		if s.table.computes && req.Planning && g.dialect.Grammar.PlansEvaluate {
-			return refuse("The plan may quote masked values, which the view "+quoted(s.table.Name.Name)+" computes with.",
+		g.note(r)
+		g.exposed = g.exposed || r.computes
+		if r.computes && req.Planning && g.dialect.Grammar.PlansEvaluate {
+			return refuse("The plan may quote masked values, which the view "+quoted(r.Name.Name)+" computes with.",
 				"Ask for the plan of a query on the view's tables.")
 		}
 	}
 	return nil
-}
-
-func checkQuery(w *rewriter, req Request) error {
-	if slices.ContainsFunc(req.Findings, func(f sqlscan.Finding) bool { return f.Effect == engine.EffectWrite && f.Routine.Name == "" }) {
-		return refuse("This form of DML cannot be checked for masked columns and hidden tables.", "Write it as a plain INSERT, UPDATE, DELETE or MERGE.")
-	}
-	t := trace{usage: w.usage}
-	if stray, ok := t.run(); !ok {
-		return refuse("Masked columns can be shown, as "+Mask+", but not used, and "+w.describe(stray)+".",
-			"Filter, join, group, sort and compute by other columns, such as the key. If the column is another table's, qualify it.")
-	}
-	if len(t.found) == 0 {
-		return nil
-	}
-	return w.project()
-}
-
-// describe says, for a refusal, how a read comes about.
-func (u *usage) describe(r read) string {
-	word := u.tokens[r.at].Text
-	switch {
-	case r.kind == byName:
-		return "this statement uses " + quoted(word) + ", which the operator masks (MASK_COLUMNS)"
-	case r.kind == byStar:
-		return "* takes in columns that the operator masks (MASK_COLUMNS)"
-	case word == "(":
-		return "the list after a table's name takes in columns that the operator masks (MASK_COLUMNS)"
-	default:
-		return quoted(word) + " takes in columns that the operator masks (MASK_COLUMNS)"
-	}
 }
 
 // withNearest adds the nearest visible names to the error for an unknown table.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/resolve"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
 )
 
@@ -73,7 +74,7 @@ func TestAnyOrderOfWords(t *testing.T) {
 
 func TestStatementsTooLargeToCheck(t *testing.T) {
 	g := newFixture(t).guard()
-	for _, sql := range []string{"SELECT 1 FROM people" + strings.Repeat(", leads", maxSources), "SELECT " + strings.Repeat("[", 2*sqlscan.MaxDepth)} {
+	for _, sql := range []string{"SELECT 1 FROM people" + strings.Repeat(", leads", resolve.MaxSources), "SELECT " + strings.Repeat("[", 2*sqlscan.MaxDepth)} {
 		if _, err := check(t, g, sql); !errors.Is(err, errCannotShow) {
 			t.Errorf("%.30s: %v", sql, err)
 		}
@@ -85,7 +86,7 @@ func BenchmarkCheck(b *testing.B) {
 	for name, sql := range map[string]string{
 		"join":   join,
 		"rows":   "INSERT INTO people (id, name, email) VALUES (0, 'a', 'b')" + strings.Repeat(", (1, 'a', 'b')", 50_000),
-		"tables": "SELECT 1" + strings.Repeat(", p.id, id, p.*, email", 10_000) + " FROM leads" + strings.Repeat(", people p", maxSources-1),
+		"tables": "SELECT 1" + strings.Repeat(", p.id, id, p.*, email", 10_000) + " FROM leads" + strings.Repeat(", people p", resolve.MaxSources-1),
 	} {
 		b.Run(name, func(b *testing.B) {
 			f := newFixture(b)

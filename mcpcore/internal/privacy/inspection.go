@@ -2,72 +2,83 @@ package privacy
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 )
 
-// explains reports whether the statement asks for the plan of a query or of DML, in the session's own schema.
-func (o *outline) explains() bool {
-	if len(o.blocks) == 0 || !o.is(0, "EXPLAIN", "DESCRIBE", "DESC", "ANALYZE") {
-		return false
-	}
-	for i := range o.blocks[0].start {
-		if o.is(i, "FOR") && o.is(i+1, "SCHEMA", "DATABASE", "CONNECTION") {
-			return false
-		}
-	}
-	return true
+// explains reports whether the statement asks for the plan of a query or of DML.
+// A FOR among its options would have it read in another schema or session.
+func explains(tree *sqltree.Tree) bool {
+	explain, ok := tree.Root.(*sqltree.Explain)
+	return ok && !holdsWord(tree.Tokens[:explain.Prefix.End], "FOR")
+}
+
+func holdsWord(tokens []sqlscan.Token, word string) bool {
+	return slices.ContainsFunc(tokens, func(t sqlscan.Token) bool { return t.Is(word) })
 }
 
 // checkInspection judges a statement that is neither a query nor DML, such as SHOW.
-func (g *Guard) checkInspection(ctx context.Context, o *outline) error {
+func (g *Guard) checkInspection(ctx context.Context, tree *sqltree.Tree, names keys) error {
 	const wordsToShow = 3
 	var words []string
-	for i := 0; o.mayName(i) || o.is(i, "."); i++ {
-		if o.mayName(i) && !o.is(i+1, ".") {
-			words = append(words, keyOf(o.name(i)))
+	for i, t := range tree.Tokens {
+		if !mayName(t, g.dialect) && !t.Is(".") {
+			break
+		}
+		if !t.Is(".") && !isAt(tree, i+1, ".") {
+			words = append(words, keyOf(t.Name(g.dialect)))
 		}
 	}
-	shows := disclosureOf(o.privacy().Inspections, strings.Join(words, "_")+"_")
-	parenthesized := false
-	for i := range o.tokens {
-		parenthesized = parenthesized || o.is(i, "(")
-		if shows == unlisted || o.is(i, "SELECT", "FOR") || parenthesized && o.is(i, "TABLE") {
-			shows = showsData
-		}
+	shows := disclosureOf(g.dialect.Privacy.Inspections, strings.Join(words, "_")+"_")
+	if shows == unlisted || mayHoldQuery(tree.Tokens) {
+		shows = showsData
 	}
-	if err := g.checkDisclosure(strings.ToUpper(quoted(strings.Join(words[:min(len(words), wordsToShow)], " "))), shows); err != nil {
+	subject := strings.ToUpper(quoted(strings.Join(words[:min(len(words), wordsToShow)], " ")))
+	if err := g.checkDisclosure(subject, shows); err != nil {
 		return err
 	}
-	if err := g.checkNames(o.names()); err != nil || len(g.policy.hidden) == 0 {
+	if err := g.checkNames(names); err != nil || len(g.policy.hidden) == 0 {
 		return err
 	}
-	return g.checkDescribed(ctx, o)
+	return g.checkDescribed(ctx, tree)
+}
+
+func mayHoldQuery(tokens []sqlscan.Token) bool {
+	open := slices.IndexFunc(tokens, func(t sqlscan.Token) bool { return t.Is("(") })
+	return holdsWord(tokens, "SELECT") || holdsWord(tokens, "FOR") || open >= 0 && holdsWord(tokens[open:], "TABLE")
 }
 
 // checkDescribed refuses an inspection in which any name is that of a hidden table, in any schema that it mentions.
-func (g *Guard) checkDescribed(ctx context.Context, o *outline) error {
+func (g *Guard) checkDescribed(ctx context.Context, tree *sqltree.Tree) error {
 	const maxTokens = 64
 	main, err := g.listed(ctx)
 	if err != nil {
 		return err
 	}
-	if len(o.tokens) > maxTokens {
+	if len(tree.Tokens) > maxTokens {
 		return unsafe("So long a statement", "cannot be checked for hidden tables")
 	}
-	schemas := append([]string{}, main.SearchPath...)
-	for i := range o.tokens {
-		if o.mayName(i) && (o.is(i+1, ".") || o.is(i-1, "FROM", "IN") && o.is(i-3, "FROM", "IN", ".")) {
-			schemas = append(schemas, o.name(i))
+	var tables []string
+	schemas := slices.Clone(main.SearchPath)
+	for i, t := range tree.Tokens {
+		if i == 0 || !mayName(t, g.dialect) {
+			continue
+		}
+		tables = append(tables, t.Name(g.dialect))
+		if isAt(tree, i+1, ".") || isAt(tree, i-1, "FROM", "IN") && isAt(tree, i-3, "FROM", "IN", ".") {
+			schemas = append(schemas, t.Name(g.dialect))
 		}
 	}
-	for i := 1; i < len(o.tokens); i++ {
-		for _, schema := range schemas {
-			if !o.mayName(i) || among(o.privacy().SystemSchemas, keyOf(schema)) {
-				continue
-			}
-			r, err := g.lookup(ctx, engine.Name{Schema: schema, Name: o.name(i)})
+	for _, schema := range schemas {
+		if among(g.dialect.Privacy.SystemSchemas, keyOf(schema)) {
+			continue
+		}
+		for _, table := range tables {
+			r, err := g.lookup(ctx, engine.Name{Schema: schema, Name: table})
 			if err != nil {
 				return err
 			}

@@ -1,42 +1,46 @@
 package privacy
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/resolve"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 )
 
-// ligatures are the letters that collations spell out and Unicode does not.
-var ligatures = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "þ", "th", "ø", "o", "đ", "d", "ð", "d", "ł", "l", "ı", "i", "ς", "σ")
-
 // keyOf returns the same text for all names that some server takes for one.
-// A collation may ignore case, accents, width and trailing spaces.
-func keyOf(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		name = ligatures.Replace(strings.Map(func(r rune) rune {
-			switch {
-			case 'ァ' <= r && r <= 'ヶ':
-				return r - 'ァ' + 'ぁ'
-			case r < utf8.RuneSelf, r <= 0xFFFF && (unicode.IsLetter(r) || unicode.IsDigit(r)):
-				return unicode.ToLower(r)
-			default:
-				return -1
-			}
-		}, norm.NFKD.String(name)))
-	}
-	// The dot keeps a name that folds to nothing apart from a token that is no name.
-	if name = strings.ToLower(strings.TrimRight(name, " ")); name == "" {
-		return "."
-	}
-	return name
-}
+func keyOf(name string) string { return resolve.Key(name) }
 
 // keys is a set of results of keyOf.
 type keys map[string]bool
+
+// namesIn returns the keys of all the tokens of a statement that may be names.
+func namesIn(tree *sqltree.Tree) keys {
+	names := keys{}
+	for i, t := range tree.Tokens {
+		if t.IsName() || mayName(t, tree.Dialect) && (isAt(tree, i-1, ".") || isAt(tree, i+1, ".")) {
+			names[keyOf(t.Name(tree.Dialect))] = true
+		}
+	}
+	for _, table := range sqltree.All[*sqltree.Table](tree.Root) {
+		names[keyOf(table.Name.Last())] = true
+	}
+	return names
+}
+
+// mayName reports whether t can be a name, in a place where only a name may come.
+func mayName(t sqlscan.Token, d *engine.Dialect) bool {
+	return t.IsName() || t.Kind == sqlscan.String && d.Lexis.StringNames
+}
+
+// isAt reports whether there is a token i, and it is one of the keywords or symbols.
+func isAt(tree *sqltree.Tree, i int, words ...string) bool {
+	return i >= 0 && i < len(tree.Tokens) && slices.ContainsFunc(words, tree.Tokens[i].Is)
+}
 
 func among(globs engine.Globs, names ...string) bool {
 	for glob := range strings.FieldsSeq(string(globs)) {

@@ -1,7 +1,7 @@
 // Package privacy keeps masked columns and hidden tables from callers.
 //
-// A statement is sent as it is if it cannot read a masked column. A query that only shows such columns gets
-// a projection, with a constant in their place, for each reference to their table. All else is refused.
+// A statement is sent as it is if package resolve binds none of its names to a masked column. A query that only shows
+// such columns gets a projection, with a constant in their place, for each reference to their table. All else is refused.
 package privacy
 
 import (
@@ -29,6 +29,7 @@ type Policy struct {
 	masks, hidden []pattern
 	database      string
 	latest        atomic.Pointer[shelf]
+	matches       matchHistory
 	// visible keeps the catalog without its hidden tables.
 	visible *catalog.Cache
 }

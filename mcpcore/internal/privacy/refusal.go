@@ -21,6 +21,23 @@ func refuse(message, hint string) error {
 	return &engine.Error{Code: engine.CodeRefused, Message: message, Hint: hint, Err: errCannotShow}
 }
 
+// uncheckable turns the failure to parse or to bind a statement into a refusal.
+func uncheckable(err error) error {
+	failure, ok := errors.AsType[*engine.Error](err)
+	if !ok {
+		return err
+	}
+	return refuse(failure.Message+" It cannot be checked for masked columns and hidden tables.", failure.Hint)
+}
+
+func errSealed(name engine.Name, r *relation) error {
+	if r.renamed {
+		return refuse(quoted(name.String())+" "+r.sealed+".",
+			"Only the operator can open it again, by correcting MASK_COLUMNS and starting the server anew.")
+	}
+	return unsafe(quoted(name.String()), r.sealed)
+}
+
 func unsafe(subject, predicate string) error {
 	return refuse(subject+" "+predicate+".",
 		"Query the tables themselves. For the structure, use list_tables, describe_table, search_schema or schema.")

@@ -19,8 +19,11 @@ type relation struct {
 	sealed string
 	// masked holds its masked columns, and any other names that lead to their values.
 	masked keys
-	// bases are what a view reads, and computes says that it does more with masked values than to pass them on.
-	bases    []*relation
+	// otherNames are those other names, by their keys.
+	otherNames map[string]string
+	// renamed says that it is sealed or hidden because a pattern has lost what it matched.
+	renamed bool
+	// computes says that a view does more with masked values than to pass them on.
 	computes bool
 }
 
@@ -29,6 +32,20 @@ func (r *relation) column(key string) *engine.Column {
 		return &r.Columns[i]
 	}
 	return nil
+}
+
+// forBinding returns the table with a column for each other name that leads to masked values.
+func (r *relation) forBinding() *engine.Table {
+	var others []engine.Column
+	for _, key := range slices.Sorted(maps.Keys(r.otherNames)) {
+		others = append(others, engine.Column{Name: r.otherNames[key], Extra: "invisible"})
+	}
+	if others == nil {
+		return r.Table
+	}
+	table := *r.Table
+	table.Columns = slices.Concat(table.Columns, others)
+	return &table
 }
 
 // A shelf is a part of the catalog, with its tables under every name that reaches their rows. It never changes.
@@ -122,8 +139,9 @@ func strictest(a, b *relation) *relation {
 	both := *a
 	both.hidden, both.masked = a.hidden || b.hidden, maps.Clone(a.masked)
 	both.computes = a.computes || b.computes
-	if maps.Copy(both.masked, b.masked); both.sealed == "" {
-		both.sealed = b.sealed
+	maps.Copy(both.masked, b.masked)
+	if both.sealed == "" {
+		both.sealed, both.renamed = b.sealed, b.renamed
 	}
 	return &both
 }
@@ -150,14 +168,18 @@ func (g *Guard) relation(ctx context.Context, s *shelf, table *engine.Table) (*r
 		sealed, err = g.traceView(ctx, r)
 	case engine.VirtualTable:
 		sealed, err = g.traceVirtual(ctx, r)
+	default:
+		sealed, err = g.traceChildren(ctx, r)
 	}
 	if err != nil {
 		delete(g.relations, table)
 		return nil, err
 	}
-	if r.sealed = sealed; sealed == "" && len(table.Columns) == 0 && len(g.policy.masks) > 0 {
+	r.sealed = sealed
+	if sealed == "" && len(table.Columns) == 0 && len(g.policy.masks) > 0 {
 		r.sealed = "has no columns that can be read"
 	}
+	g.policy.matches.restrict(r)
 	r.maskComputed()
 	r.maskOtherNames(&g.dialect.Privacy)
 	return r, nil
@@ -178,12 +200,37 @@ func (g *Guard) masks(s *shelf, name engine.Name, column string, seen map[string
 			continue
 		}
 		if id := key.To.String() + "." + key.ToColumns[i]; !seen[id] {
-			if seen[id] = true; g.masks(s, key.To, key.ToColumns[i], seen) {
+			seen[id] = true
+			if g.masks(s, key.To, key.ToColumns[i], seen) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// traceChildren gives a table the restrictions of the tables whose rows it shows as its own.
+func (g *Guard) traceChildren(ctx context.Context, r *relation) (sealed string, err error) {
+	for _, name := range r.Children {
+		child, err := g.lookup(ctx, name)
+		if err != nil {
+			return "", err
+		}
+		if child == nil || child.Table == r.Table {
+			continue
+		}
+		r.hidden = r.hidden || child.hidden
+		if child.renamed {
+			sealed, r.renamed = child.sealed, true
+		}
+		for i, column := range r.Columns {
+			byPosition := g.dialect.Privacy.ChildrenByPosition && i < len(child.Columns)
+			if child.masked[keyOf(column.Name)] || byPosition && child.masked[keyOf(child.Columns[i].Name)] {
+				r.masked[keyOf(column.Name)] = true
+			}
+		}
+	}
+	return sealed, nil
 }
 
 // traceVirtual gives a virtual table the restrictions of the tables whose text it shows.
@@ -249,9 +296,10 @@ func (r *relation) maskOtherNames(p *engine.Privacy) {
 			others = slices.AppendSeq(others, maps.Keys(p.KeyAliases))
 		}
 	}
+	r.otherNames = map[string]string{}
 	for _, name := range others {
 		if key := keyOf(name); r.column(key) == nil {
-			r.masked[key] = true
+			r.masked[key], r.otherNames[key] = true, name
 		}
 	}
 }

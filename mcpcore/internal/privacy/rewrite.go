@@ -6,16 +6,20 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/resolve"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 )
 
 const maskLiteral = "'" + Mask + "'"
 
 // A rewriter changes the text of a statement. It never moves or repeats a parameter marker.
 type rewriter struct {
-	*usage
-	sql   string
+	*statement
 	edits []edit
+	// added counts the bytes that the edits bring.
+	added int
 }
 
 // An edit puts text in place of the bytes from start up to end.
@@ -24,20 +28,22 @@ type edit struct {
 	text       string
 }
 
-func (w *rewriter) text(first, last int) string {
-	return w.sql[w.tokens[first].Start:w.tokens[last].End]
+func (w *rewriter) edit(start, end int, text string) {
+	w.edits, w.added = append(w.edits, edit{start, end, text}), w.added+len(text)
 }
 
-func (w *rewriter) replace(first, last int, text string) {
-	w.edits = append(w.edits, edit{w.tokens[first].Start, w.tokens[last].End, " " + text + " "})
+func (w *rewriter) replace(span sqltree.Span, text string) {
+	w.edit(w.Tree.Tokens[span.Start].Start, w.Tree.Tokens[span.End-1].End, " "+text+" ")
 }
 
-func (w *rewriter) before(i int, text string) {
-	w.edits = append(w.edits, edit{w.tokens[i].Start, w.tokens[i].Start, text})
+func (w *rewriter) before(span sqltree.Span, text string) {
+	at := w.Tree.Tokens[span.Start].Start
+	w.edit(at, at, text)
 }
 
-func (w *rewriter) after(i int, text string) {
-	w.edits = append(w.edits, edit{w.tokens[i].End, w.tokens[i].End, text})
+func (w *rewriter) after(span sqltree.Span, text string) {
+	at := w.Tree.Tokens[span.End-1].End
+	w.edit(at, at, text)
 }
 
 func (w *rewriter) result() string {
@@ -45,19 +51,47 @@ func (w *rewriter) result() string {
 	var out strings.Builder
 	next := 0
 	for _, e := range w.edits {
-		out.WriteString(w.sql[next:max(next, e.start)])
+		out.WriteString(w.Tree.SQL[next:max(next, e.start)])
 		out.WriteString(e.text)
 		next = max(next, e.end)
 	}
-	return out.String() + w.sql[next:]
+	return out.String() + w.Tree.SQL[next:]
+}
+
+// renameShadows gives a name of its own to what WITH declares under the name of a restricted table,
+// so that it cannot turn out to be that table.
+func (w *rewriter) renameShadows() {
+	renamed := map[*sqltree.CTE]bool{}
+	for _, s := range w.Sources {
+		if !w.shadows[s.CTE] {
+			continue
+		}
+		name, table := w.Tree.Dialect.Quote("with "+strconv.Itoa(s.CTE.Start)), s.Node.(*sqltree.Table)
+		if !renamed[s.CTE] {
+			renamed[s.CTE] = true
+			w.replace(s.CTE.Name.Span, name)
+		}
+		if table.As.Empty() && !w.isTarget(table) {
+			name += " " + w.Tree.Text(table.Name)
+		}
+		w.replace(table.Name.Span, name)
+	}
+}
+
+// isTarget reports whether a table is the one target of the statement, which may not be able to have an alias.
+func (w *rewriter) isTarget(table *sqltree.Table) bool {
+	write, ok := w.Tree.Root.(*sqltree.Write)
+	return ok && write.Verb != sqltree.Merge && len(write.Targets) == 1 && write.Targets[0] == sqltree.Source(table)
 }
 
 // selectList returns the columns of a table, with the mask in place of the masked ones.
+// It has those that * leaves out only if they are named.
 func (w *rewriter) selectList(r *relation, qualifier string, named keys) string {
 	var list []string
-	for _, column := range r.Columns {
-		switch key, name := keyOf(column.Name), w.dialect.Quote(column.Name); {
-		case strings.Contains(strings.ToLower(column.Extra), "invisible") && !named[key]:
+	for i, column := range r.Columns {
+		key, name := keyOf(column.Name), w.Tree.Dialect.Quote(column.Name)
+		switch {
+		case resolve.Invisible(&r.Columns[i]) && !named[key]:
 		case r.masked[key]:
 			list = append(list, maskLiteral+" AS "+name)
 		default:
@@ -70,57 +104,65 @@ func (w *rewriter) selectList(r *relation, qualifier string, named keys) string 
 // project puts a subquery in place of every table with masked columns, so that the statement,
 // however it is read, has no way to them. What does not suit a subquery then fails on the server.
 func (w *rewriter) project() error {
-	named, renamed, unaliased := w.names(), map[*cte]bool{}, keys{}
-	projected := func(s *source) bool { return s.table != nil && len(s.table.masked) > 0 }
-	for _, s := range w.sources {
-		if s.cte != nil && projected(s) {
-			renamed[s.cte] = true
-		}
-	}
-	for c := range renamed {
-		w.replace(c.name, c.name, w.cteName(c))
-	}
-	for _, s := range w.sources {
-		if !projected(s) {
+	labels, unaliased := keys{}, keys{}
+	for _, s := range w.Sources {
+		if !w.hasMasks(s) {
 			continue
 		}
-		if s.block.verb == "TABLE" {
-			w.replace(s.block.start, s.block.start, "SELECT * FROM")
+		if w.added > sqlscan.MaxBytes {
+			return refuse("With each masked table written out, the statement would be too long.",
+				"Split it, or name the columns that you need in place of *.")
 		}
-		label := " " + w.text(s.label(), s.label()) + " "
-		if s.alias != 0 && (!s.hinted || s.cte != nil) {
-			label = ""
-		}
-		// Under a name of its own, what WITH declares cannot turn out to be the table.
-		if s.cte != nil {
-			w.replace(s.name(), s.name(), w.cteName(s.cte)+label)
-			continue
-		}
-		w.before(s.start, "(SELECT "+w.selectList(s.table, "", named)+" FROM ")
-		w.after(s.end-1, ")"+label)
-		unaliased[w.key(s.name())] = unaliased[w.key(s.name())] || s.alias == 0
-		w.completeGrouping(s)
+		table := s.Node.(*sqltree.Table)
+		label := keyOf(table.Label().Last())
+		labels[label], unaliased[label] = true, unaliased[label] || table.As.Empty()
+		w.projectTable(s, table)
+		w.completeGrouping(s, table)
 	}
-	return w.fitColumns(unaliased)
+	w.dropSchemas(unaliased)
+	return w.checkRowColumns(labels)
 }
 
-func (w *rewriter) cteName(c *cte) string { return w.dialect.Quote("with " + strconv.Itoa(c.name)) }
+func (w *rewriter) projectTable(s *resolve.Source, table *sqltree.Table) {
+	if s.Select != nil && isAt(w.Tree, s.Select.Start, "TABLE") {
+		w.replace(sqltree.Span{Start: s.Select.Start, End: s.Select.Start + 1}, "SELECT * FROM")
+	}
+	inside, label := table.Reference, " "+w.Tree.Text(table.Label())+" "
+	if table.Hinted && table.Columns == nil {
+		inside.End = table.End // hints must stay with the table, and so must the alias before them
+	} else if !table.As.Empty() {
+		label = ""
+	}
+	w.before(inside, "(SELECT "+w.selectList(w.relationOf(s), "", w.names)+" FROM ")
+	w.after(inside, ")"+label)
+}
 
-// fitColumns drops the schema from schema.table.column, since a subquery has none,
-// and refuses the columns that only a real table has.
-func (w *rewriter) fitColumns(unaliased keys) error {
-	for i := range w.tokens {
-		key := w.key(i)
-		if key == "" || w.marks[i].role != used {
+// dropSchemas drops the schema from schema.table.column, since a subquery has none.
+func (w *rewriter) dropSchemas(unaliased keys) {
+	sqltree.Inspect(w.Tree.Root, func(n sqltree.Node) bool {
+		var table sqltree.Name
+		switch n := n.(type) {
+		case *sqltree.Column:
+			table = sqltree.Name{Span: sqltree.Span{Start: n.Start, End: n.End - 2}, Parts: n.Parts[:len(n.Parts)-1]}
+		case *sqltree.Star:
+			table = n.Table
+		}
+		if len(table.Parts) > 1 && unaliased[keyOf(table.Last())] {
+			w.replace(sqltree.Span{Start: table.Start, End: table.End - 1}, "")
+		}
+		return true
+	})
+}
+
+// checkRowColumns refuses the columns that only a real table has.
+func (w *rewriter) checkRowColumns(projected keys) error {
+	for _, name := range sqltree.All[*sqltree.Column](w.Tree.Root) {
+		if !w.Tree.Dialect.Privacy.RowColumns[strings.ToUpper(name.Last())] {
 			continue
 		}
-		if first := w.qualifiedFrom(i); first < i && unaliased[key] && w.is(i+1, ".") {
-			w.replace(first, i-1, "")
-		}
-		if w.privacy().RowColumns[strings.ToUpper(key)] && !w.is(i-1, "AS") &&
-			(!w.is(i-1, ".") || slices.ContainsFunc(w.owners(i), w.isSensitive)) &&
-			!slices.ContainsFunc(w.sources, func(s *source) bool { return s.table != nil && s.table.column(key) != nil }) {
-			return refuse(quoted(w.name(i))+" cannot be read in a statement that also shows masked columns.",
+		declared := slices.ContainsFunc(w.Bound(name), func(c *resolve.Column) bool { return c.Def == nil || !resolve.Invisible(c.Def) })
+		if !declared && (name.Qualifier() == "" || projected[keyOf(name.Qualifier())]) {
+			return refuse(quoted(name.Last())+" cannot be read in a statement that also shows masked columns.",
 				"Name the columns that you need, without * and without the masked ones.")
 		}
 	}
@@ -128,56 +170,77 @@ func (w *rewriter) fitColumns(unaliased keys) error {
 }
 
 // completeGrouping adds to GROUP BY the columns that depend on the key of s, which a subquery no longer has.
-func (w *rewriter) completeGrouping(s *source) {
-	if !w.privacy().GroupsByKey || !w.groupsByKey(s) {
+func (w *rewriter) completeGrouping(s *resolve.Source, table *sqltree.Table) {
+	if !w.Tree.Dialect.Privacy.GroupsByKey || s.Select == nil || !w.groupsByKey(s) {
 		return
 	}
-	wanted, all := keys{}, false
-	for i := s.block.start; i < len(w.tokens); i++ {
-		if p := w.marks[i].place; p.block != s.block || p.clause != whereClause && p.clause != fromClause {
-			wanted[w.key(i)] = true
-			all = all || w.is(i, "*") && !w.is(i-1, "(") && w.isWildcard(i) || w.key(i) == w.key(s.label()) && w.takesRow(i) && w.marks[i].role == used
-		}
+	grouping := s.Select.GroupBy[len(s.Select.GroupBy)-1].Extent()
+	afterGrouping := func(u *resolve.Use) bool { return u.At < s.Select.From[0].Extent().Start || u.At >= grouping.End }
+	if grouping.Empty() {
+		return
 	}
 	var more strings.Builder
-	for _, column := range s.table.Columns {
-		if key := keyOf(column.Name); (all || wanted[key]) && (s.table.masked[key] || groupable(column)) {
-			more.WriteString(", " + w.text(s.label(), s.label()) + "." + w.dialect.Quote(column.Name))
+	for _, c := range s.Columns {
+		groupable := w.relationOf(s).masked[keyOf(c.Def.Name)] || c.Type != "json" && c.Type != "xml"
+		if groupable && slices.ContainsFunc(c.Uses, afterGrouping) {
+			more.WriteString(", " + w.Tree.Text(table.Label()) + "." + w.Tree.Dialect.Quote(c.Name))
 		}
 	}
-	w.after(s.block.groupBy[len(s.block.groupBy)-1].end-1, more.String())
+	w.after(grouping, more.String())
 }
 
-func groupable(column engine.Column) bool { return column.Type != "json" && column.Type != "xml" }
-
-// maskReturned puts the mask in place of a column or a star that DML returns, and reports whether the read is one.
-func (w *rewriter) maskReturned(r read) bool {
-	p := w.marks[r.at].place
-	if p.clause != returningClause || p.block.outer != (place{}) || !w.fills(r.at) {
-		return false
-	}
-	switch r.kind {
-	case byName:
-		text := maskLiteral
-		if r.at+1 == p.item.end {
-			text += " AS " + w.text(r.at, r.at)
-		}
-		w.replace(p.item.start, r.at, text)
-		return true
-	case byStar:
-		qualifier, sources := "", p.block.sources
-		if r.at > p.item.start {
-			qualifier, sources = w.text(p.item.start, r.at-1), w.labelled[w.key(r.at-2)]
-			if sources == nil {
-				sources = w.targets(p.block)
+// groupsByKey reports whether the query of s groups by all of its primary key.
+func (w *rewriter) groupsByKey(s *resolve.Source) bool {
+	grouped, seen := map[string]bool{}, map[*resolve.Column]bool{}
+	for _, key := range w.GroupKeys[s.Select] {
+		for queue := []*resolve.Column{key}; len(queue) > 0; queue = queue[1:] {
+			c := queue[0]
+			if c.Source == s {
+				grouped[c.Def.Name] = true
+			} else if isPassage(c) && !seen[c] {
+				seen[c] = true
+				queue = append(queue, shownIn(c)...)
 			}
 		}
-		if len(sources) != 1 || sources[0].table == nil || len(sources[0].table.masked) == 0 {
+	}
+	key := catalog.PrimaryKey(s.Table)
+	return len(key) > 0 && !slices.ContainsFunc(key, func(column string) bool { return !grouped[column] })
+}
+
+// maskReturned puts the mask in place of a column or a star that DML returns, and reports whether it could.
+func (w *rewriter) maskReturned(item *sqltree.Item) bool {
+	switch value := item.Value.(type) {
+	case *sqltree.Column:
+		text := maskLiteral
+		if item.Alias.Empty() {
+			text += " AS " + w.Tree.Text(sqltree.Span{Start: value.End - 1, End: value.End})
+		}
+		w.replace(value.Span, text)
+		return true
+	case *sqltree.Star:
+		source := w.onlySourceOf(item)
+		if source == nil || !w.hasMasks(source) {
 			return false
 		}
-		w.replace(p.item.start, r.at, w.selectList(sources[0].table, qualifier, nil))
+		qualifier := w.Tree.Text(sqltree.Span{Start: value.Start, End: value.End - 1})
+		w.replace(value.Span, w.selectList(w.relationOf(source), qualifier, nil))
 		return true
-	default:
-		return false
 	}
+	return false
+}
+
+// onlySourceOf returns the source whose columns a star of the result takes, or nil if there are several.
+func (w *rewriter) onlySourceOf(star *sqltree.Item) (only *resolve.Source) {
+	for _, c := range w.Output.All() {
+		if c.Item != star {
+			continue
+		}
+		for _, u := range c.Inputs {
+			if u.From.Source == nil || only != nil && u.From.Source != only {
+				return nil
+			}
+			only = u.From.Source
+		}
+	}
+	return only
 }

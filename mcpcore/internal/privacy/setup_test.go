@@ -23,7 +23,8 @@ func dialect() *engine.Dialect {
 				engine.Rule{Match: "INSERT|MERGE INTO?; UPDATE; DELETE FROM?", Effect: engine.EffectWrite},
 				engine.Rule{Match: "SHOW", Effect: engine.EffectInspect},
 			),
-			Reserved: engine.NewWords("SELECT FROM WHERE AND OR NOT IN AS ON UNION ALL DISTINCT ONLY TOP LIKE END"), FieldCalls: true,
+			Reserved:   engine.NewWords("SELECT FROM WHERE AND OR NOT IN AS ON UNION ALL DISTINCT ONLY TOP LIKE END"),
+			FieldCalls: true, IndirectTargets: true,
 		},
 	}
 }

@@ -5,36 +5,151 @@ import (
 	"slices"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/resolve"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/route"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 )
 
 // checkWrite lets DML set masked columns and return them as the mask, but not read them:
 // neither the real value nor the mask may decide which rows change, or end up in a table.
 func (g *Guard) checkWrite(ctx context.Context, w *rewriter, req Request) error {
-	for _, r := range w.reads() {
-		if !w.maskReturned(r) {
-			return refuse("A statement that writes may not read masked columns, and "+w.describe(r)+".",
-				"Choose rows by their key, and name the columns in place of *. If the column is another table's, qualify it. A masked column can still be set.")
+	if err := w.maskResult(); err != nil {
+		return err
+	}
+	relations := map[*engine.Table]*relation{}
+	walker := route.Walker{Dialect: g.dialect, Find: func(ctx context.Context, name engine.Name) (*route.Table, error) {
+		r, err := g.find(ctx, name, "")
+		if r == nil || err != nil {
+			return nil, err
+		}
+		relations[r.Table] = r
+		return &route.Table{Table: r.Table, Referrers: r.shelf.KeysTo(r.Name)}, nil
+	}}
+	walker.Routines, _ = g.reader.Inspector.(engine.RoutineReader)
+	routes, err := walker.Statement(ctx, w.Tree)
+	if err != nil {
+		return err
+	}
+	g.exposed = g.exposed || len(routes.Gaps) > 0
+	if len(g.policy.hidden) > 0 && slices.ContainsFunc(routes.Gaps, func(gap route.Gap) bool { return gap.Cause == route.TooFar }) {
+		return refuse("The statement reaches too many tables to be checked for hidden ones.", "Change the tables that refer to it first.")
+	}
+	for _, step := range routes.Steps {
+		var r *relation
+		if step.Table != nil {
+			r = relations[step.Table.Table]
+		}
+		if err := g.checkStep(ctx, step, r, req); err != nil {
+			return err
 		}
 	}
-	change := w.change()
-	for _, b := range w.blocks {
-		if !b.writes() {
+	return nil
+}
+
+// maskResult refuses any use of a masked column but to return it, and puts the mask in its place there.
+func (w *rewriter) maskResult() error {
+	refusal := func(use string) error {
+		return refuse("A statement that writes may not read masked columns, and "+use+".",
+			"Choose rows by their key, and name the columns in place of *. A masked column can still be set.")
+	}
+	if virtual := w.maskedVirtualTable(); virtual != nil {
+		return refusal(quoted(virtual.Name.Name) + " may search columns that the operator masks (MASK_COLUMNS)")
+	}
+	returned := map[*sqltree.Item]bool{}
+	root := w.Tree.Root
+	if explain, ok := root.(*sqltree.Explain); ok {
+		root = explain.Statement
+	}
+	if write, ok := root.(*sqltree.Write); ok {
+		for _, item := range write.Returning {
+			returned[item] = false
+		}
+	}
+	for _, c := range w.maskedColumns() {
+		for _, u := range c.Uses {
+			masked, isReturned := returned[u.To.Item]
+			if u.How != resolve.Shown || !isReturned || !masked && !w.maskReturned(u.To.Item) {
+				return refusal(describe(c, u))
+			}
+			returned[u.To.Item] = true
+		}
+	}
+	return nil
+}
+
+// checkStep refuses a change that a foreign key carries into a hidden table,
+// and notes whether an error of it could quote what is private. R is nil for a table that the catalog lacks.
+func (g *Guard) checkStep(ctx context.Context, step *route.Step, r *relation, req Request) error {
+	hidden := r != nil && r.hidden || g.main != nil && g.policy.Hides(g.main.qualified(step.Name))
+	switch {
+	case hidden && req.Planning:
+		return errPlanShowsHidden()
+	case hidden && !byCode(step):
+		return refuse("The statement could change a table that the operator hides, through a cascading foreign key.",
+			"Only the operator can make this change, or lift HIDE_TABLES.")
+	case hidden, r == nil:
+		g.exposed = true
+		return nil
+	case step.Kind == route.Direct && len(r.masked) > 0 && holdsMask(req.Tokens, req.Params):
+		return refuse("The statement would write the text "+Mask+", which only stands in for a value.",
+			"Leave the masked column out to keep its value.")
+	}
+	g.note(r)
+	g.exposed = g.exposed || len(r.masked)+len(r.Triggers)+len(r.Rules)+len(r.Parts) > 0 || r.sealed != ""
+	if req.Planning {
+		if err := g.checkPlanOf(ctx, r); err != nil {
+			return err
+		}
+	}
+	return g.checkReferrers(ctx, step, req.Planning)
+}
+
+// byCode reports whether the way to a step leads through the code of a trigger, a rule or a routine.
+// Such code may write to a hidden table, as audit triggers do.
+func byCode(step *route.Step) bool {
+	for ; step != nil; step = step.From {
+		if step.Kind == route.ByTrigger || step.Kind == route.ByRule || step.Kind == route.ByRoutine {
+			return true
+		}
+	}
+	return false
+}
+
+// checkPlanOf refuses the plan of a change to r if it may show the work of a trigger or a key in a hidden table.
+func (g *Guard) checkPlanOf(ctx context.Context, r *relation) error {
+	for _, trigger := range slices.Concat(r.Triggers, r.Rules) {
+		if mentionsAny(trigger.Body, g.hiddenNames()) {
+			return errPlanShowsHidden()
+		}
+	}
+	for _, key := range r.shelf.KeysFrom(r.Name) {
+		hidden, err := g.hides(ctx, key.To)
+		if err != nil {
+			return err
+		}
+		if hidden {
+			return errPlanShowsHidden()
+		}
+	}
+	return nil
+}
+
+// checkReferrers looks at the keys that may only restrict a change. Their errors and plans name their tables.
+func (g *Guard) checkReferrers(ctx context.Context, step *route.Step, planning bool) error {
+	for _, key := range step.Table.Referrers {
+		if !step.Disturbs(key) {
 			continue
 		}
-		for _, target := range w.targets(b) {
-			if target.table == nil {
-				continue
-			}
-			if len(target.table.masked) > 0 && holdsMask(w.tokens, req.Params) {
-				return refuse("The statement would write the text "+Mask+", which only stands in for a value.",
-					"Leave the masked column out to keep its value.")
-			}
-			reach := reach{Guard: g, planning: req.Planning, seen: map[visit]bool{}}
-			if err := reach.from(ctx, target.table, change); err != nil {
-				return err
-			}
+		child, err := g.lookup(ctx, key.From)
+		if err != nil {
+			return err
 		}
+		hidden := child != nil && child.hidden || g.policy.Hides(g.main.qualified(key.From))
+		if hidden && planning {
+			return errPlanShowsHidden()
+		}
+		g.exposed = g.exposed || hidden || child == nil
 	}
 	return nil
 }
@@ -44,146 +159,7 @@ func holdsMask(tokens []sqlscan.Token, params []engine.Value) bool {
 		slices.ContainsFunc(params, func(v engine.Value) bool { return string(v.Bytes) == Mask })
 }
 
-// targets returns the sources that the DML statement b may change.
-func (o *outline) targets(b *block) (targets []*source) {
-	if b.verb == "UPDATE" && o.dialect.Grammar.JoinedTargets {
-		return b.sources
-	}
-	for _, s := range b.sources {
-		switch aliased := o.aliased(s); {
-		case !s.target:
-		case len(aliased) > 0:
-			targets = append(targets, aliased...)
-		case s.derived():
-			return o.sources
-		default:
-			targets = append(targets, s)
-		}
-	}
-	return targets
-}
-
-// A change is what may happen to a table's existing rows.
-type change struct {
-	deletes bool
-	// sets holds the columns that may get new values.
-	sets keys
-}
-
-func (o *outline) change() change {
-	c, updates := change{sets: keys{}}, false
-	for i := range o.tokens {
-		c.deletes = c.deletes || o.is(i, "DELETE") || o.is(i, "REPLACE") && !o.is(i+1, "(")
-		updates = updates || o.is(i, "UPDATE")
-		if o.marks[i].role == assigned {
-			c.sets[o.key(i)] = true
-		}
-	}
-	if !updates {
-		c.sets = nil
-	}
-	return c
-}
-
-// A reach follows a change through views and foreign keys.
-// It refuses one that comes to a hidden table, and notes whether an error could quote what is private.
-type reach struct {
-	*Guard
-	planning bool
-	seen     map[visit]bool
-}
-
-type visit struct {
-	table *engine.Table
-	// key is the foreign key that leads to it.
-	key     string
-	deletes bool
-}
-
-func (r *reach) from(ctx context.Context, table *relation, c change) error {
-	r.note(table)
-	if len(table.masked) > 0 || len(table.Triggers) > 0 || len(table.Parts) > 0 {
-		r.exposed = true
-	}
-	for _, trigger := range table.Triggers {
-		if r.planning && mentionsAny(trigger.Body, r.hiddenNames()) {
-			return errPlanShowsHidden()
-		}
-	}
-	for _, base := range table.bases {
-		// A view may give its columns other names.
-		if err := r.visit(ctx, base, "", change{c.deletes, anyColumnIf(len(c.sets) > 0, base)}); err != nil {
-			return err
-		}
-	}
-	for _, key := range table.shelf.KeysFrom(table.Name) {
-		if !r.planning {
-			break
-		}
-		if hidden, err := r.hides(ctx, key.To); err != nil {
-			return err
-		} else if hidden {
-			return errPlanShowsHidden()
-		}
-	}
-	for _, key := range table.shelf.KeysTo(table.Name) {
-		if err := r.follow(ctx, key, c); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *reach) visit(ctx context.Context, table *relation, key string, c change) error {
-	v := visit{table.Table, key, c.deletes}
-	if r.seen[v] {
-		return nil
-	}
-	r.seen[v] = true
-	return r.from(ctx, table, c)
-}
-
-// follow goes to the table whose foreign key refers to the one that changes.
-func (r *reach) follow(ctx context.Context, key engine.ForeignKey, c change) error {
-	moves := slices.ContainsFunc(key.ToColumns, func(column string) bool { return c.sets[keyOf(column)] })
-	if !c.deletes && !moves {
-		return nil
-	}
-	child, err := r.lookup(ctx, key.From)
-	if err != nil {
-		return err
-	}
-	hidden := child != nil && child.hidden || r.policy.Hides(r.main.qualified(key.From))
-	onDelete, onUpdate := c.deletes && key.OnDelete != "", moves && key.OnUpdate != ""
-	switch {
-	case hidden && (onDelete || onUpdate):
-		return refuse("The statement could change a table that the operator hides, through a cascading foreign key.",
-			"Only the operator can make this change, or lift HIDE_TABLES.")
-	case hidden && r.planning:
-		return errPlanShowsHidden()
-	case hidden || child == nil:
-		r.exposed = true
-		return nil
-	case !onDelete && !onUpdate:
-		return nil
-	}
-	next := change{deletes: onDelete && key.OnDelete == "CASCADE", sets: keys{}}
-	if onUpdate || !next.deletes {
-		for _, column := range key.FromColumns {
-			next.sets[keyOf(column)] = true
-		}
-	}
-	return r.visit(ctx, child, key.Name+" "+key.To.String(), next)
-}
-
-func anyColumnIf(sets bool, table *relation) keys {
-	columns := keys{}
-	for _, column := range table.Columns {
-		columns[keyOf(column.Name)] = sets
-	}
-	return columns
-}
-
 func errPlanShowsHidden() error {
-	return refuse("The plan of this statement may show a table that the operator hides.", "Ask for the plan of a SELECT with the same conditions.")
+	return refuse("The plan of this statement may show a table that the operator hides.",
+		"Ask for the plan of a SELECT with the same conditions.")
 }

@@ -182,6 +182,7 @@ func (r *resolver) selection(s *sqltree.Select, outer *scope) (*Relation, *scope
 		}
 	}
 	r.group(keys, rel.Rows, Grouped, s.Start)
+	r.GroupKeys[s] = keys
 	having := *in
 	having.aliasesFirst = r.dialect.Grammar.HavingSeesAliases
 	r.compute(&having, rel.Rows, s.Having)

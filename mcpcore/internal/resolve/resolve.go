@@ -7,6 +7,8 @@ package resolve
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
@@ -22,6 +24,9 @@ const (
 	stepsPerToken = 16
 )
 
+// ErrTooLarge is the cause of the refusal of a statement that is past those limits.
+var ErrTooLarge = errors.New("too large to bind")
+
 // A Lookup returns the table or view that a statement names, or nil if it knows none.
 type Lookup func(ctx context.Context, table *sqltree.Table) (*engine.Table, error)
 
@@ -34,6 +39,8 @@ type Result struct {
 	Sources []*Source
 	// Params tells what each parameter marker meets, by the index of its token. Some meet nothing that is known.
 	Params map[int]Meeting
+	// GroupKeys are the columns that each query groups by.
+	GroupKeys map[*sqltree.Select][]*Column
 
 	bound map[*sqltree.Column][]*Column
 }
@@ -138,8 +145,11 @@ type Meeting struct {
 func Statement(ctx context.Context, tree *sqltree.Tree, lookup Lookup) (*Result, error) {
 	r := &resolver{
 		ctx: ctx, lookup: lookup, dialect: tree.Dialect,
-		Result: &Result{Tree: tree, Params: map[int]Meeting{}, bound: map[*sqltree.Column][]*Column{}},
-		steps:  stepsPerToken*len(tree.Tokens) + 4*MaxColumns,
+		Result: &Result{
+			Tree: tree, Params: map[int]Meeting{},
+			GroupKeys: map[*sqltree.Select][]*Column{}, bound: map[*sqltree.Column][]*Column{},
+		},
+		steps: stepsPerToken*len(tree.Tokens) + 4*MaxColumns,
 	}
 	r.Output = r.statement(tree.Root)
 	r.bindStrays()
@@ -199,9 +209,11 @@ func (r *resolver) view(view *sqltree.CreateView) *Relation {
 func (r *resolver) spend(steps int) bool {
 	r.steps -= steps
 	if r.err == nil && (r.steps < 0 || r.columns > MaxColumns || len(r.Sources) > MaxSources) {
-		r.err = engine.Errorf(engine.CodeRefused,
-			"The statement is too large to follow its columns: the limits are %d tables and %d columns, counting each use.",
-			MaxSources, MaxColumns).WithHint("Split it, or name the columns that you need in place of *.")
+		r.err = &engine.Error{
+			Code: engine.CodeRefused, Err: ErrTooLarge, Hint: "Split it, or name the columns that you need in place of *.",
+			Message: fmt.Sprintf("The statement is too large: the limits are %d tables and %d columns, counting each use.",
+				MaxSources, MaxColumns),
+		}
 	}
 	return r.err == nil
 }

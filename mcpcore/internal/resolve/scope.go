@@ -67,7 +67,7 @@ func (r *resolver) reference(name *sqltree.Column, in *scope, to *Column, how Ho
 	for _, s := range m.rows {
 		r.useRow(s, to, packed(how), at)
 	}
-	if !m.certain || leftWith {
+	if !m.certain && !slices.ContainsFunc(m.columns, hasSureName) || leftWith {
 		if len(m.columns)+len(m.rows) > 0 {
 			how = Doubted
 		}
@@ -79,6 +79,8 @@ func (r *resolver) reference(name *sqltree.Column, in *scope, to *Column, how Ho
 	}
 	return m.columns[0]
 }
+
+func hasSureName(c *Column) bool { return c.key != "" && !c.guessed }
 
 // packed returns the way to use each column of a row that is used whole.
 func packed(how How) How {
@@ -116,7 +118,7 @@ func (r *resolver) find(name sqltree.Name, in *scope) (m match, leftWith bool) {
 	}
 	if len(name.Parts) > 1 { // a column, and then its attribute
 		m, leftWith = r.find(sqltree.Name{Parts: name.Parts[:1]}, in)
-		m.partial, m.certain = true, false
+		m.partial, m.certain, m.rows = true, false, nil
 	} else if r.dialect.Privacy.RowValues {
 		m.rows = r.labelled(name.Last(), in)
 	}

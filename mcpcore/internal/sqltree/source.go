@@ -85,13 +85,13 @@ func (p *parser) source() Source {
 	switch {
 	case p.opensQuery():
 		derived := &Derived{Query: p.queryInBrackets(), Lateral: lateral}
-		derived.Alias = p.alias(&Opaque{})
+		derived.Alias = p.alias(nil)
 		derived.Span = p.since(start)
 		return derived
 	case p.is("("):
 		join := &Join{First: &Table{}}
 		p.inBrackets(func() { join = p.joinInBrackets() })
-		join.Alias = p.alias(&Opaque{})
+		join.Alias = p.alias(nil)
 		join.Span = p.since(start)
 		return join
 	}
@@ -166,9 +166,12 @@ func (p *parser) tableAlias(table *Table) {
 	for table.Call != nil && p.takeExtra(p.vendor.TableHints, &table.Extras) {
 		continue // those of a function come before its alias
 	}
-	types := &Opaque{}
+	var types *Opaque
+	if table.Call != nil {
+		types = &Opaque{}
+	}
 	table.Alias = p.alias(types)
-	if types.Parts != nil {
+	if types != nil && types.Parts != nil {
 		table.Extras = append(table.Extras, types)
 	}
 	for p.takeExtra(p.vendor.TableHints, &table.Extras) {
@@ -177,7 +180,8 @@ func (p *parser) tableAlias(table *Table) {
 	table.End = p.pos
 }
 
-// alias reads the new name of a source and those of its columns. What follows each of those goes to types.
+// alias reads the new name of a source and those of its columns.
+// Unless types is nil, each of those may have a type, which goes there.
 func (p *parser) alias(types *Opaque) (alias Alias) {
 	switch {
 	case p.is("AS") && p.nameAt(p.pos+1):
@@ -185,14 +189,14 @@ func (p *parser) alias(types *Opaque) (alias Alias) {
 		alias.As = p.word()
 	case p.is("AS") && p.isAt(p.pos+1, "("):
 		p.pos++
-	case p.tableAliasAt(p.pos) && !p.unknownClauseAt(p.pos):
+	case p.tableAliasAt(p.pos) && (!p.isAt(p.pos+1, "(") || p.namesAt(p.pos+1) || types != nil && p.definitionsAt(p.pos+1)):
 		alias.As = p.word()
 	default:
 		return alias
 	}
 	if p.namesAt(p.pos) {
 		alias.Columns = p.names()
-	} else if p.definitionsAt(p.pos) {
+	} else if types != nil && p.definitionsAt(p.pos) {
 		types.Start = p.pos
 		p.inBrackets(func() { alias.Columns = p.looseDefinitions(types) })
 		types.End = p.pos
@@ -200,15 +204,9 @@ func (p *parser) alias(types *Opaque) (alias Alias) {
 	return alias
 }
 
-// unknownClauseAt reports whether the word at i has parentheses after it that no alias could have.
-func (p *parser) unknownClauseAt(i int) bool {
-	return p.isAt(i+1, "(") && !p.namesAt(i+1) && !p.definitionsAt(i+1)
-}
-
-// definitionsAt reports whether token i opens a list of columns with their types, after the call of a function.
+// definitionsAt reports whether token i opens a list of columns with their types.
 func (p *parser) definitionsAt(i int) bool {
-	afterCall := p.isAt(i-2, ")") || p.isAt(i-2, "AS") && p.isAt(i-3, ")")
-	if !afterCall || !p.isAt(i, "(") || p.holdsQuery[i] {
+	if !p.isAt(i, "(") || p.holdsQuery[i] {
 		return false
 	}
 	for j := i + 1; j < p.matcher.Closer(i); j = p.after(j) {

@@ -74,7 +74,7 @@ func (p *parser) insert(w *Write) {
 		w.Rows = p.query()
 	}
 	if p.is("AS") {
-		w.RowAlias = p.alias(&Opaque{})
+		w.RowAlias = p.alias(nil)
 	}
 	for p.conflictAt(p.pos) {
 		w.Conflicts = append(w.Conflicts, p.conflict())

@@ -1,0 +1,73 @@
+package privacy
+
+import (
+	"slices"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/resolve"
+)
+
+// maxKeySteps bounds the work of a keyCheck on one statement.
+const maxKeySteps = 200_000
+
+// A keyCheck finds out whether rows are compared by the primary key too, which leaves a masked column no say.
+type keyCheck struct {
+	*statement
+	steps int
+}
+
+// settles reports whether the columns that u compares together include the key of the row that its own comes from.
+func (k *keyCheck) settles(u *resolve.Use) bool {
+	origins := u.From.Origins()
+	if len(origins) == 0 || slices.ContainsFunc(origins, func(o resolve.Origin) bool { return o.Column.Name != origins[0].Column.Name }) {
+		return false
+	}
+	table := origins[0].Table
+	key := catalog.PrimaryKey(table)
+	if table.Kind != engine.PartitionedTable && table.Children != nil {
+		return false // the key does not hold across the tables that inherit
+	}
+	for _, column := range key {
+		if !slices.ContainsFunc(u.With, func(other *resolve.Column) bool { return k.sameRow(u.From, other, table.Name, column) }) {
+			return false
+		}
+	}
+	return len(key) > 0
+}
+
+// sameRow reports whether key is always the unmasked column of that name, in the row of the table that value comes from.
+func (k *keyCheck) sameRow(value, key *resolve.Column, table engine.Name, column string) bool {
+	k.steps++
+	values, keys := shownIn(value), shownIn(key)
+	switch {
+	case k.steps > maxKeySteps:
+		return false
+	case isPassage(value):
+		return len(values) == 1 && k.sameRow(values[0], key, table, column)
+	case isPassage(key):
+		return slices.ContainsFunc(keys, func(input *resolve.Column) bool { return k.sameRow(value, input, table, column) })
+	case value.Source != key.Source, len(values) != len(keys):
+		return false
+	case key.Def != nil:
+		return key.Def.Name == column && key.Source.Table.Name == table && !k.relationOf(key.Source).masked[keyOf(column)]
+	}
+	for i := range values {
+		if !k.sameRow(values[i], keys[i], table, column) {
+			return false
+		}
+	}
+	return len(values) > 0
+}
+
+// isPassage reports whether a column belongs to no source and to no set operation, and so to no row of its own.
+func isPassage(c *resolve.Column) bool { return c.Source == nil && !c.Combines }
+
+func shownIn(c *resolve.Column) (inputs []*resolve.Column) {
+	for _, u := range c.Inputs {
+		if u.How == resolve.Shown {
+			inputs = append(inputs, u.From)
+		}
+	}
+	return inputs
+}

@@ -1,0 +1,78 @@
+package privacy
+
+import (
+	"slices"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/resolve"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+)
+
+// checkQuery lets a query show masked columns, and nothing more.
+// It will read the mask in their place, so a filter or a sum would be safe, but false.
+func checkQuery(w *rewriter, req Request) error {
+	isDML := func(f sqlscan.Finding) bool { return f.Effect == engine.EffectWrite && f.Routine.Name == "" }
+	if slices.ContainsFunc(req.Findings, isDML) {
+		return refuse("This form of DML cannot be checked for masked columns and hidden tables.",
+			"Write it as a plain INSERT, UPDATE, DELETE or MERGE.")
+	}
+	const hint = "Filter, join, group, sort and compute by other columns, such as the key."
+	const rule = "Masked columns can be shown, as " + Mask + ", but not used, and "
+	virtual := w.maskedVirtualTable()
+	if virtual != nil && w.names["match"] {
+		return refuse(rule+"a search of "+quoted(virtual.Name.Name)+" reads columns that the operator masks (MASK_COLUMNS).", hint)
+	}
+	masked := w.maskedColumns()
+	if masked == nil && virtual == nil {
+		return nil
+	}
+	keyed := &keyCheck{statement: w.statement}
+	var refusal error
+	follow(masked, func(origin *resolve.Column, u *resolve.Use) bool {
+		switch {
+		case u.How == resolve.Shown, u.How == resolve.Packed:
+			return true
+		case u.How == resolve.Doubted:
+		case (u.How == resolve.Grouped || u.How == resolve.Intersected) && keyed.settles(u):
+		case refusal == nil:
+			refusal = refuse(rule+describe(origin, u)+".", hint)
+		}
+		return false
+	})
+	if refusal != nil {
+		return refusal
+	}
+	return w.project()
+}
+
+// follow calls visit once for each use of the columns and, where that returns true, for the uses that lead on from it.
+// It returns the columns that it has come to, with the one that each began from.
+func follow(columns []*resolve.Column, visit func(origin *resolve.Column, u *resolve.Use) bool) map[*resolve.Column]*resolve.Column {
+	origins := map[*resolve.Column]*resolve.Column{}
+	for _, c := range columns {
+		origins[c] = c
+	}
+	for queue := slices.Clone(columns); len(queue) > 0; queue = queue[1:] {
+		origin := origins[queue[0]]
+		for _, u := range queue[0].Uses {
+			if visit(origin, u) && origins[u.To] == nil {
+				origins[u.To] = origin
+				queue = append(queue, u.To)
+			}
+		}
+	}
+	return origins
+}
+
+// describe says, for a refusal, how a masked column is used.
+func describe(origin *resolve.Column, u *resolve.Use) string {
+	column := quoted(origin.Def.Name) + ", which the operator masks (MASK_COLUMNS)"
+	switch u.How {
+	case resolve.Grouped:
+		return "DISTINCT, GROUP BY or UNION would compare rows by " + column
+	case resolve.Intersected:
+		return "INTERSECT or EXCEPT would compare rows by " + column
+	default:
+		return "this statement uses " + column
+	}
+}
