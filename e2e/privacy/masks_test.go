@@ -80,6 +80,7 @@ func queriesShowTheMask(t *testing.T, s shop) {
 		{"p", "SELECT row_to_json(p) AS j FROM people p WHERE id = 1", `[{"j":` + ann + `}]`},
 		{"p", "SELECT p.row_to_json AS j FROM people p WHERE id = 1", `[{"j":` + ann + `}]`},
 		{"p", "SELECT people::text AS t FROM people WHERE id = 1", `[{"t":"(1,Ann,<masked>,<masked>,Oslo,<masked>)"}]`},
+		{"p", "SELECT email FROM ONLY (people) WHERE id = 1", `[{"email":#}]`},
 		{"p", "SELECT c FROM people p (a, b, c) WHERE a = 1", `[{"c":#}]`},
 		{"p", "SELECT d FROM (people JOIN mailings USING (id)) j (a, b, c, d)", `[{"d":#}]`},
 		{"p", "SELECT x.k FROM people p, LATERAL (SELECT p.email AS k) x WHERE p.id = 1", `[{"k":#}]`},

@@ -167,6 +167,10 @@ func (g *generator) query() string {
 	return g.fill(g.form(
 		"SELECT * FROM $f WHERE $w ORDER BY $o, $t.id",
 		"SELECT $t.id, $v AS v FROM $f WHERE $w ORDER BY $t.id",
+		"SELECT * FROM $f ORDER BY $t.id",
+		"SELECT $t.*, $s.* FROM $f JOIN $g ON $s.id = $t.id ORDER BY $t.id",
+		"SELECT DISTINCT $t.id, $u FROM $f ORDER BY 1",
+		"SELECT $t.id, $u FROM $f UNION ALL SELECT $s.id + 100, $x FROM $g ORDER BY 1",
 		"SELECT $t.id, $u FROM $f ORDER BY 2 DESC, 1",
 		"SELECT $t.*, $x AS x FROM $f LEFT JOIN $g ON $s.id = $t.id ORDER BY 1, x",
 		"SELECT $v AS v, $s.* FROM $f, $g WHERE $s.id = $t.id AND $w ORDER BY 2, 1",

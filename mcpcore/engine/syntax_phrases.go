@@ -38,6 +38,8 @@ type Phrases struct {
 	Upserts Rules
 	// MultiInserts follow the INSERT that has several INTO clauses.
 	MultiInserts Rules
+	// ErrorLogs begin the last clause of DML, which copies the rows that fail to another table.
+	ErrorLogs Rules
 	// RowVersions are the names by which the columns that DML returns may call the changed row.
 	RowVersions Words
 

@@ -4,11 +4,11 @@ import "github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 
 func phrases() engine.Phrases {
 	return engine.Phrases{
-		Distinct: engine.NewPhrases("UNIQUE"),
-		Except:   engine.NewPhrases("MINUS"),
-		// LOG ERRORS is no filter, but it must end a value: DML then leaves it unread, and the guards assume the worst.
-		Filters:      engine.NewPhrases("CONNECT BY NOCYCLE?; START WITH; LOG ERRORS"),
-		Endings:      engine.NewPhrases("WITH READ ONLY; WITH CHECK OPTION; LOG ERRORS ... <end>"),
+		Distinct:     engine.NewPhrases("UNIQUE"),
+		Except:       engine.NewPhrases("MINUS"),
+		Filters:      engine.NewPhrases("CONNECT BY NOCYCLE?; START WITH"),
+		Endings:      engine.NewPhrases("WITH READ ONLY; WITH CHECK OPTION"),
+		ErrorLogs:    engine.NewPhrases("LOG ERRORS"),
 		LateralJoins: engine.NewPhrases("CROSS|OUTER APPLY"),
 		TableParts: engine.NewPhrases(`PARTITION|SUBPARTITION FOR? ( ... ); SAMPLE BLOCK? ( ... ); SEED ( ... );
 			VERSIONS BETWEEN SCN|TIMESTAMP <any> AND <any>`),

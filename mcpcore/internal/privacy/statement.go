@@ -146,29 +146,44 @@ func (b *binder) restriction(ctx context.Context, name engine.Name) (r *relation
 	return r, r != nil && (r.hidden || r.sealed != "" || len(r.masked) > 0), err
 }
 
-// checkUnknownSyntax refuses clauses that are not known if any name in them is that of a restricted table.
+// checkUnknownSyntax refuses the statement if a restricted table is named where it cannot be told what becomes of it:
+// in a clause that is not known, or as the argument of a function that gives rows.
 func (b *binder) checkUnknownSyntax(ctx context.Context) error {
-	count := 0
+	var names []*sqltree.Column
 	for _, unknown := range b.stmt.Tree.Unknown {
-		refusal := refuse("The syntax from "+quoted(b.stmt.Tree.Text(unknown))+" on is not known, "+
-			"and so cannot be checked for masked columns and hidden tables.", "Write it in standard SQL.")
-		for _, name := range sqltree.All[*sqltree.Column](unknown) {
-			count++
-			if count > maxUnknownNames {
-				return refusal
-			}
-			r, restricted, err := b.restriction(ctx, name.Object())
-			switch {
-			case err != nil:
-				return err
-			case r != nil && r.hidden:
-				return errHidden()
-			case restricted:
-				b.object(refusal)
-			}
+		if len(names) <= maxUnknownNames {
+			names = append(names, sqltree.All[*sqltree.Column](unknown)...)
+		}
+	}
+	for _, s := range b.stmt.Sources {
+		if table, ok := s.Node.(*sqltree.Table); ok && table.Call != nil {
+			names = append(names, b.unbound(table.Call.Args)...)
+		}
+	}
+	for i, name := range names {
+		r, restricted, err := b.restriction(ctx, name.Object())
+		switch {
+		case err != nil:
+			return err
+		case r != nil && r.hidden:
+			return errHidden()
+		case restricted, i == maxUnknownNames:
+			b.object(refuse("The syntax around "+quoted(b.stmt.Tree.Text(name))+" is not known, "+
+				"and so cannot be checked for masked columns and hidden tables.", "Write it in standard SQL."))
+			return nil
 		}
 	}
 	return nil
+}
+
+// unbound returns the arguments that are names, but those of no column.
+func (b *binder) unbound(args []sqltree.Expr) (names []*sqltree.Column) {
+	for _, arg := range args {
+		if name, ok := sqltree.Unwrap(arg).(*sqltree.Column); ok && b.stmt.Bound(name) == nil {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (b *binder) findShadows(ctx context.Context) (err error) {

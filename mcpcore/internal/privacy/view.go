@@ -40,7 +40,8 @@ func (g *Guard) traceView(ctx context.Context, view *relation) (sealed string, e
 		view.computes = view.computes || r.computes
 	}
 	reached := follow(stmt.maskedColumns(), func(_ *resolve.Column, u *resolve.Use) bool {
-		view.computes = view.computes || u.How != resolve.Shown
+		fromSubquery := u.From.Item != nil && u.To.Item != nil // a planner may run it
+		view.computes = view.computes || u.How != resolve.Shown || fromSubquery
 		return u.How != resolve.Grouped
 	})
 	if reached[stmt.Output.Rows] != nil || stmt.maskedVirtualTable() != nil {

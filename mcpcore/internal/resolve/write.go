@@ -37,6 +37,7 @@ func (r *resolver) write(w *sqltree.Write, outer *scope) *Relation {
 	}
 	r.items(w.Returning, returned, all, rel)
 	r.tail(&w.Tail, in, rel)
+	r.unknown(w.ErrorLog, in, rel)
 	return rel
 }
 

@@ -99,7 +99,8 @@ func (p *parser) clauseAt(i int) bool {
 	case p.isAt(i, "RETURNING"):
 		return p.reserved(i) || p.dialect.Returning
 	}
-	return p.outputAt(i) || p.setOperatorAt(i) || p.tailAt(i) || p.phraseAt(p.vendor.Filters, i)
+	return p.outputAt(i) || p.setOperatorAt(i) || p.tailAt(i) || p.phraseAt(p.vendor.Filters, i) ||
+		p.phraseAt(p.vendor.ErrorLogs, i)
 }
 
 // outputAt reports whether an OUTPUT clause begins at token i. The word is not reserved.

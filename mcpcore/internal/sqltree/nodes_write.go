@@ -45,6 +45,8 @@ type Write struct {
 	Also []*Write
 	// Outputs are the items of OUTPUT … INTO, which the caller does not get.
 	Outputs []*Item
+	// ErrorLog, unless nil, is the clause that copies the rows which fail to another table.
+	ErrorLog *Opaque
 	Tail
 }
 

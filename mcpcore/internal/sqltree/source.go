@@ -1,6 +1,9 @@
 package sqltree
 
-import "github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+import (
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+)
 
 func (p *parser) sources() []Source { return commaList(p, p.joined) }
 
@@ -79,7 +82,7 @@ func (p *parser) joinCondition(step *JoinStep) {
 func (p *parser) source() Source {
 	start := p.pos
 	lateral := p.is("LATERAL") && (p.reserved(start) || p.isAt(start+1, "("))
-	if lateral || p.is("ONLY") && p.isAt(start+1, "(") {
+	if lateral {
 		p.pos++
 	}
 	switch {
@@ -136,6 +139,13 @@ func (p *parser) tableName() *Table {
 // bareTable reads the name of a table.
 func (p *parser) bareTable() *Table {
 	table := &Table{Span: Span{Start: p.pos}}
+	if p.is("ONLY") && p.namesAt(p.pos+1) && p.nameAt(p.pos+2) && (p.reserved(p.pos) || p.dialect.Fold != engine.FoldNone) {
+		p.pos++
+		table.Only, table.Name = true, p.names()[0]
+		table.End = p.pos
+		table.Reference = table.Span
+		return table
+	}
 	table.Only = p.reserved(p.pos) && p.nameAt(p.pos+1) && p.take("ONLY")
 	if p.is(".") && p.nameAt(p.pos+1) {
 		p.pos++ // the session's own schema

@@ -101,6 +101,7 @@ func (w walker) write(n *Write) {
 	each(w, n.Outputs)
 	each(w, n.Also)
 	each(w, n.Returning)
+	optional(w, n.ErrorLog)
 	w.tail(&n.Tail)
 }
 

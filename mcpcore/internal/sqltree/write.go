@@ -34,8 +34,20 @@ func (p *parser) write(with *With) *Write {
 	p.tail(&w.Tail)
 	p.returning(w)
 	p.tail(&w.Tail)
+	if p.phraseAt(p.vendor.ErrorLogs, p.pos) {
+		w.ErrorLog = p.errorLog()
+	}
 	p.context, w.End = outer, p.pos
 	return w
+}
+
+func (p *parser) errorLog() *Opaque {
+	o := &Opaque{Span: Span{Start: p.pos}}
+	for !p.done() && !p.is(";") {
+		p.unknownPart(o)
+	}
+	o.End = p.pos
+	return o
 }
 
 func (p *parser) writeOptions(w *Write) {
