@@ -152,11 +152,11 @@ func TestReadThatIsStopped(t *testing.T) {
 	session, server := wireConn(t)
 	open := []tds.Token{tds.Columns(nil, tds.Int(0)), tds.Row(tds.Int(1)), tds.Row(tds.Int(2))}
 	stmt := engine.Statement{SQL: "SELECT n FROM t"}
-	server.Reply(stmt.SQL, tds.Reply{Tokens: open, Wait: func() {}})
+	server.Script.On(stmt.SQL, tds.Reply{Tokens: open, Wait: func() {}})
 	must(t, session.Read(t.Context(), stmt, &scripted.Sink{Limit: 1}))
 	for _, tokens := range [][]tds.Token{nil, open} {
 		ctx, cancel := context.WithCancel(t.Context())
-		server.Reply(stmt.SQL, tds.Reply{Tokens: tokens, Wait: cancel})
+		server.Script.On(stmt.SQL, tds.Reply{Tokens: tokens, Wait: cancel})
 		if err := session.Read(ctx, stmt, &scripted.Sink{}); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
 		}
@@ -175,14 +175,14 @@ func TestDroppedConnection(t *testing.T) {
 		"kill state": append(rows, tds.Error(596, 21, "Cannot continue because the session is in the kill state.")),
 	} {
 		session, server := wireConn(t)
-		server.Reply("FROM t", tds.Reply{Tokens: tokens, HangUp: true})
+		server.Script.On("FROM t", tds.Reply{Tokens: tokens, HangUp: true})
 		err := session.Read(t.Context(), engine.Statement{SQL: "SELECT n FROM t"}, &scripted.Sink{})
 		if failure := scripted.Failure(t, err, engine.CodeConnectionFailed, want); !failure.Started || session.Usable() {
 			t.Errorf("%s: Started is %t, and Usable is %t", want, failure.Started, session.Usable())
 		}
 	}
 	session, server := wireConn(t)
-	server.Reply(beginRead, tds.Reply{HangUp: true})
+	server.Script.On(beginRead, tds.Reply{HangUp: true})
 	err := session.Read(t.Context(), engine.Statement{SQL: "SELECT n FROM t"}, &scripted.Sink{})
 	if scripted.Failure(t, err, engine.CodeConnectionFailed, "").Started {
 		t.Error("a read that was never sent counts as started")

@@ -7,7 +7,6 @@ import (
 	"crypto/tls"
 	"net"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -33,15 +32,10 @@ type Server struct {
 	// Refusal, unless nil, answers every login.
 	Refusal []Token
 
-	mu       sync.Mutex
-	rules    []rule
-	logins   []Login
-	requests []Request
-}
+	scripted.Script[Request, Reply]
 
-type rule struct {
-	text  string
-	reply Reply
+	mu     sync.Mutex
+	logins []Login
 }
 
 // A Reply is the answer to a request.
@@ -60,30 +54,14 @@ func (s *Server) Start(t testing.TB) int {
 	})
 }
 
-// On answers the requests whose SQL contains text with tokens.
-func (s *Server) On(text string, tokens ...Token) { s.Reply(text, Reply{Tokens: tokens}) }
-
-// Reply is [Server.On] for a reply that does not simply end.
-func (s *Server) Reply(text string, reply Reply) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.rules = slices.Insert(s.rules, 0, rule{text, reply})
-}
+// On answers the requests whose SQL contains text with tokens, after which the reply simply ends.
+func (s *Server) On(text string, tokens ...Token) { s.Script.On(text, Reply{Tokens: tokens}) }
 
 // Logins returns the logins so far.
 func (s *Server) Logins() []Login {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.logins)
-}
-
-// Take returns the requests since the last Take.
-func (s *Server) Take() []Request {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	requests := s.requests
-	s.requests = nil
-	return requests
 }
 
 func (s *Server) serve(client *stream) error {
@@ -96,7 +74,7 @@ func (s *Server) serve(client *stream) error {
 			return err
 		}
 		request := parseRequest(message)
-		reply := s.answer(request)
+		reply := s.Answer(request, request.SQL)
 		body := encode(reply.Tokens, message.kind == packetCall)
 		switch {
 		case request.Cancel:
@@ -115,16 +93,4 @@ func (s *Server) serve(client *stream) error {
 			return err
 		}
 	}
-}
-
-func (s *Server) answer(request Request) Reply {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.requests = append(s.requests, request)
-	for _, rule := range s.rules {
-		if strings.Contains(request.SQL, rule.text) {
-			return rule.reply
-		}
-	}
-	return Reply{}
 }

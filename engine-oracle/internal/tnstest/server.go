@@ -7,9 +7,6 @@ import (
 	"cmp"
 	"crypto/tls"
 	"net"
-	"slices"
-	"strings"
-	"sync"
 	"testing"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb/scripted"
@@ -35,14 +32,7 @@ type Server struct {
 	// Passwords holds the password of each user.
 	Passwords map[string]string
 
-	mu       sync.Mutex
-	rules    []rule
-	requests []Request
-}
-
-type rule struct {
-	text  string
-	reply Reply
+	scripted.Script[Request, Reply]
 }
 
 // A Reply is the answer to a statement.
@@ -90,32 +80,4 @@ func (s *Server) Start(t testing.TB) int {
 		client := &session{server: s, stream: stream{socket}, cursors: map[int]*Result{}}
 		_ = client.serve() // The client sees any failure as a closed connection.
 	})
-}
-
-// On answers the statements that contain text.
-func (s *Server) On(text string, reply Reply) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.rules = slices.Insert(s.rules, 0, rule{text, reply})
-}
-
-// Take returns the statements since the last Take.
-func (s *Server) Take() []Request {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	requests := s.requests
-	s.requests = nil
-	return requests
-}
-
-func (s *Server) answer(request Request) Reply {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.requests = append(s.requests, request)
-	for _, rule := range s.rules {
-		if strings.Contains(request.SQL, rule.text) {
-			return rule.reply
-		}
-	}
-	return Reply{}
 }

@@ -91,7 +91,7 @@ func (s *session) execute(r *reader) error {
 		return s.fetch(cursor)
 	}
 	request, isQuery := parseStatement(r)
-	reply := s.server.answer(request)
+	reply := s.server.Answer(request, request.SQL)
 	switch {
 	case reply.Trouble != nil:
 		return s.fail(*reply.Trouble)
