@@ -3,7 +3,11 @@ package conns
 import (
 	"sync"
 	"sync/atomic"
+	"time"
 )
+
+// spareTime is how long a goroutine waits for another task.
+const spareTime = time.Second
 
 // A runner starts tasks on other goroutines. It keeps one of those for the next task,
 // since growing a new one's stack would be a tenth of a short call's time.
@@ -31,19 +35,24 @@ func (r *runner) start(task func()) {
 
 func (r *runner) serve(task func()) {
 	growStack(0)
+	idle := time.NewTimer(spareTime)
+	defer idle.Stop()
 	for task != nil {
 		task()
-		task = r.awaitTask()
+		task = r.awaitTask(idle)
 	}
 }
 
-// awaitTask returns nil if another goroutine is waiting already, or once the runner stops.
-func (r *runner) awaitTask() func() {
+// awaitTask returns nil if another goroutine is waiting already, if no task comes, or once the runner stops.
+func (r *runner) awaitTask(idle *time.Timer) func() {
 	if !r.hasSpare.CompareAndSwap(false, true) {
 		return nil
 	}
 	defer r.hasSpare.Store(false)
+	idle.Reset(spareTime)
 	select {
+	case <-idle.C:
+		return nil
 	case task := <-r.next:
 		return task
 	case <-r.stopped:
