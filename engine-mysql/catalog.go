@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
@@ -165,4 +166,29 @@ func (in *inspection) local(name engine.Name) engine.Name {
 		name.Schema = ""
 	}
 	return name
+}
+
+// Withholds has the server prepare a call, which runs nothing. It takes the name for a stored function's
+// unless the answer is one that a built-in function, a keyword or an unused name gets.
+func (c *conn) Withholds(ctx context.Context, function engine.Name) (withheld bool, err error) {
+	// In quotes, a built-in name that is also a keyword would be taken for a stored function.
+	needsQuotes := strings.ContainsFunc(function.Name, func(r rune) bool {
+		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
+	name := function.Name
+	if needsQuotes || function.Schema != "" {
+		name = c.dialect.QuoteName(function)
+	}
+	err = c.inspect(ctx, engine.Scope{}, func(*inspection) error {
+		prepared, err := c.wire.Prepare(context.Background(), "SELECT "+name+"()")
+		if err == nil {
+			prepared.Close()
+		}
+		withheld = err != nil && !isServerError(err, errSyntax, errNativeArguments, errDoesNotExist, errNameCollision)
+		if isServerError(err) {
+			return nil
+		}
+		return err
+	})
+	return withheld, err
 }

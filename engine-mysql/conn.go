@@ -39,10 +39,11 @@ type session struct {
 }
 
 var (
-	_ engine.Explainer     = (*conn)(nil)
-	_ engine.RoutineReader = (*conn)(nil)
-	_ engine.ModeLimiter   = (*connector)(nil)
-	_ engine.Prober        = (*conn)(nil)
+	_ engine.Explainer         = (*conn)(nil)
+	_ engine.RoutineReader     = (*conn)(nil)
+	_ engine.RoutineWithholder = (*conn)(nil)
+	_ engine.ModeLimiter       = (*connector)(nil)
+	_ engine.Prober            = (*conn)(nil)
 )
 
 func (c *conn) Dialect() *engine.Dialect { return c.dialect }

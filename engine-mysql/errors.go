@@ -55,6 +55,8 @@ const (
 	errInterrupted         = 1317
 	errInvalidView         = 1356
 	errTooManyPrepared     = 1461
+	errNativeArguments     = 1582
+	errNameCollision       = 1630
 	errNoPasswordLogin     = 1698
 	errReadOnlyTransaction = 1792
 	errPasswordExpired     = 1862

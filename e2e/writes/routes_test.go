@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/any-db-mcp/any-db-mcp/e2e/internal/harness"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/enginetest/testdb"
 )
 
 func TestAlterationsThatLoseValuesAsk(t *testing.T) {
@@ -60,6 +61,18 @@ func TestTableWithoutRollbackBehindAFunction(t *testing.T) {
 		}
 		unchanged()
 		client.OK(t, "execute", args{"sql": "DELETE FROM items WHERE id = 9", "dryRun": true})
+
+		// This account sees the triggers, but not that the function exists.
+		limited := *s.Database
+		limited.Config.User, limited.Config.Password = testdb.UniqueName("writer"), "pw"
+		s.Exec(t, "CREATE USER "+limited.Config.User+" IDENTIFIED BY 'pw'",
+			"GRANT SELECT, UPDATE, DELETE, TRIGGER ON "+s.Config.Database+".* TO "+limited.Config.User,
+			"CREATE TRIGGER plain AFTER DELETE ON items FOR EACH ROW INSERT INTO history SELECT abs(count(*)) + length(now())")
+		t.Cleanup(func() { s.Exec(t, "DROP USER "+limited.Config.User) })
+		client = s.start(t, harness.Env{"DB_URL": limited.URL()})
+		client.Fail(t, "refused", "execute", args{"sql": update + " WHERE id = 1", "dryRun": true})
+		client.OK(t, "execute", args{"sql": "DELETE FROM items WHERE id = 9", "dryRun": true})
+		unchanged()
 	}, mysql, mariadb)
 }
 

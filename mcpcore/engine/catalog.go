@@ -171,6 +171,13 @@ type RoutineReader interface {
 	Routines(ctx context.Context, names []string) ([]Routine, error)
 }
 
+// A RoutineWithholder is a [RoutineReader] whose catalog leaves out the routines on which the account has no right,
+// though a trigger may call them.
+type RoutineWithholder interface {
+	// Withholds reports whether a function that Routines did not return may be such a one, rather than built in.
+	Withholds(ctx context.Context, function Name) (bool, error)
+}
+
 // Routine is a user-defined function or procedure.
 type Routine struct {
 	Name Name

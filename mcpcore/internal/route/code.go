@@ -49,7 +49,7 @@ func (k *walk) parse(read func(string, *engine.Dialect) (*sqltree.Tree, error), 
 	case err != nil:
 		k.gap(Unknown, link)
 		return nil
-	case len(tree.Tokens) == 0:
+	case len(tree.Tokens) == 0, len(tree.Tokens) == 1 && link.Kind != ByRule: // one word is the name of compiled code
 		k.gap(Unreadable, link)
 		return nil
 	}
@@ -164,8 +164,10 @@ func (k *walk) follow(ctx context.Context, calls []call) error {
 		var deeper []call
 		for _, c := range calls {
 			routines := k.meantBy(c.name)
-			if c.procedure && len(routines) == 0 {
-				k.gap(Unreadable, c.link.into(c.name))
+			if len(routines) == 0 {
+				if err := k.unlisted(ctx, c); err != nil {
+					return err
+				}
 			}
 			for _, routine := range routines {
 				if len(entered) >= maxRoutines {
@@ -181,6 +183,20 @@ func (k *walk) follow(ctx context.Context, calls []call) error {
 		calls = deeper
 	}
 	return nil
+}
+
+// unlisted notes a gap for a call that the catalog does not explain, unless it is of a built-in function.
+func (k *walk) unlisted(ctx context.Context, c call) (err error) {
+	withheld := c.procedure
+	withholder, ok := k.Routines.(engine.RoutineWithholder)
+	// The statement itself can call only what the account has a right to.
+	if ok && !withheld && c.link.Kind != Direct {
+		withheld, err = withholder.Withholds(ctx, c.name)
+	}
+	if withheld {
+		k.gap(Unreadable, c.link.into(c.name))
+	}
+	return err
 }
 
 // enter adds the writes of a routine, and returns its calls.

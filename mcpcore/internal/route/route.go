@@ -67,7 +67,8 @@ type Step struct {
 	Link
 	// Triggers and Rules are those of the table that the change fires.
 	Triggers, Rules []engine.Trigger
-	// Repeats says that an earlier step makes the same change to the table. What follows from both leads from that one.
+	// Repeats says that an earlier step makes the same change to the table, and agrees on [Step.InCode].
+	// What follows from both leads from that one.
 	Repeats bool
 }
 
@@ -84,6 +85,16 @@ func (s *Step) Named() bool {
 		s = s.From
 	}
 	return s.Kind == Direct
+}
+
+// InCode reports whether the way to the step leads through a trigger, a rule or a routine.
+func (s *Step) InCode() bool {
+	for ; s != nil; s = s.From {
+		if s.Kind == ByTrigger || s.Kind == ByRule || s.Kind == ByRoutine {
+			return true
+		}
+	}
+	return false
 }
 
 // A Link is what leads from one step to the next.

@@ -154,7 +154,8 @@ func TestCode(t *testing.T) {
 		"":                                             {"unreadable trigger tr"},
 		"SELECT 'unclosed":                             {"unknown trigger tr"},
 		"SELECT 'DELETE FROM log' -- CALL unseen()": nil,
-		"INSERT INTO a VALUES (1)":                  {"INSERT a [] trigger tr"},
+		"INSERT INTO a VALUES (1)":                  {"INSERT a [] trigger tr", "INSERT a [] trigger tr"},
+		"compiled_symbol":                           {"unreadable trigger tr"},
 	} {
 		d.table("a").Triggers = nil
 		d.trigger("a", "AFTER", Insert, body)

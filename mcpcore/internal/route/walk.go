@@ -108,7 +108,7 @@ func (k *walk) take(ctx context.Context, step *Step, schema string) (err error) 
 		step.Rules = firedBy(step.Event, step.Table.Rules)
 	}
 	step.Columns = k.widen(step)
-	state := fmt.Sprintf("%#v %#v %d", step.Name, step.Change, len(step.Rules))
+	state := fmt.Sprintf("%#v %#v %d %t", step.Name, step.Change, len(step.Rules), step.InCode())
 	step.Repeats = k.taken[state]
 	if step.Repeats {
 		return nil

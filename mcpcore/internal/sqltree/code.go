@@ -52,7 +52,7 @@ func (p *parser) procedureCall() *Call {
 func (p *parser) anyDynamic(code Span) bool {
 	for i := code.Start; i < code.End; i++ {
 		switch {
-		case p.isAt(i-1, ".", "OR"):
+		case p.isAt(i-1, ".", "OR") && !p.isAt(i+1, "("):
 		case p.isAt(i, "DROP", "ALTER") && p.nameAt(i+1):
 			return true
 		case p.isAt(i, "EXECUTE") && !p.isAt(i+1, "AS") && !p.procedureAt(i), p.phraseAt(p.vendor.DynamicSQL, i):
