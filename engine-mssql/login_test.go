@@ -3,7 +3,11 @@ package mssql
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
 	"encoding/binary"
+	"encoding/pem"
 	"fmt"
 	"io"
 	"net"
@@ -11,6 +15,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -51,12 +56,39 @@ func (s *identityService) Do(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+func tempFile(t *testing.T, name string, content []byte) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	must(t, os.WriteFile(path, content, 0o700))
+	return path
+}
+
+// principalCertificate returns a file with a certificate and its key, which for Entra ID must be RSA.
+func principalCertificate(t *testing.T) string {
+	t.Helper()
+	key, err := rsa.GenerateKey(rand.Reader, 1024)
+	must(t, err)
+	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour)}
+	signed, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	must(t, err)
+	return tempFile(t, "principal.pem", append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}),
+		pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})...))
+}
+
 func TestEntraLogins(t *testing.T) {
 	for name, c := range map[string]struct {
-		user string
-		env  map[string]string
-		want []string
+		user, certificate string
+		env               map[string]string
+		want              []string
 	}{
+		"ActiveDirectoryServicePrincipal": {
+			user: "client5", certificate: principalCertificate(t), want: []string{"client_id:[client5]", "client_assertion:[ey"},
+		},
+		"Active Directory Workload Identity": {
+			user: "client6@pod-tenant",
+			env:  map[string]string{"AZURE_FEDERATED_TOKEN_FILE": tempFile(t, "token", []byte("federated"))},
+			want: []string{"/pod-tenant/token", "client_id:[client6]", "client_assertion:[federated]"},
+		},
 		"Active Directory Service Principal": {user: "client1", want: []string{"127.0.0.1:1/" + tdstest.Tenant, "client_id:[client1]", "client_secret:[s3cret]"}},
 		"ActiveDirectoryApplication":         {user: "client2@own-tenant", want: []string{"/own-tenant/token", "client_id:[client2]"}},
 		"ActiveDirectoryMSI":                 {user: "client3", want: []string{"127.0.0.1:1/identity", "client_id:[client3]"}},
@@ -76,6 +108,9 @@ func TestEntraLogins(t *testing.T) {
 			server, service := &tdstest.Server{}, &identityService{}
 			cfg := start(t, server)
 			cfg.User, cfg.Options = c.user, option("authentication", name)
+			if c.certificate != "" {
+				cfg.Password, cfg.Options = "", append(cfg.Options, option("clientcertpath", c.certificate)...)
+			}
 			opened := open(t, cfg)
 			opened.entra.client = azcore.ClientOptions{Transport: service}
 			for range 2 {
@@ -93,6 +128,22 @@ func TestEntraLogins(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestTokenFromTheAzureCLI(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-in for az is a shell script")
+	}
+	const script = `#!/bin/sh
+case "$*" in *database.*) echo '{"accessToken":"t0ken","expires_on":4102444800}';; esac`
+	t.Setenv("PATH", filepath.Dir(tempFile(t, "az", []byte(script)))) // No real az can be found.
+	server := &tdstest.Server{}
+	cfg := start(t, server)
+	cfg.User, cfg.Password, cfg.Options = "", "", option("authentication", "ActiveDirectoryAzCli")
+	_, err := connect(t, cfg)
+	if must(t, err); server.Logins()[0].Token != "t0ken" {
+		t.Errorf("got the login %+v", server.Logins()[0])
 	}
 }
 
