@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -20,7 +21,7 @@ var (
 	// Declared types are free text, which SQLite itself reads by looking for parts such as these.
 	textType   = regexp.MustCompile(`(?i)CHAR|CLOB|TEXT`)
 	bytesType  = regexp.MustCompile(`(?i)BLOB|BINARY|BYTE|UUID|GUID|UNIQUEIDENTIFIER|IMAGE|^RAW`)
-	numberType = regexp.MustCompile(`(?i)INT|REAL|FLOAT|DOUBLE|NUM|DEC|MONEY`)
+	numberType = regexp.MustCompile(`(?i)INT|REAL|FLOAT|DOUBLE|NUM|DEC|MONEY|BOOL|DATE|TIME`)
 )
 
 // needsType reports whether a parameter could stand for something other than what it came as.
@@ -39,6 +40,8 @@ func typedParams(spec engine.Statement) []engine.Value {
 	params := slices.Clone(spec.Params)
 	for i, meets := range spec.ParamTypes {
 		switch {
+		case meets == "":
+			noteDoubt(spec, i)
 		case textType.MatchString(meets):
 		case bytesType.MatchString(meets):
 			params[i], _ = asBytes(params[i])
@@ -47,6 +50,19 @@ func typedParams(spec engine.Statement) []engine.Value {
 		}
 	}
 	return params
+}
+
+// noteDoubt says that a parameter which may have been meant as a number or as bytes is bound as text.
+func noteDoubt(spec engine.Statement, i int) {
+	if spec.Notify == nil || !needsType(spec.Params[i]) {
+		return
+	}
+	instead := "a number, write CAST(? AS NUMERIC)"
+	if _, isBytes := asBytes(spec.Params[i]); isBytes {
+		instead = "bytes, write unhex(substr(?, 3))"
+	}
+	spec.Notify(fmt.Sprintf("Parameter %d was bound as text, since what it meets has no declared type. For %s.",
+		i+1, instead))
 }
 
 // asNumber converts what would otherwise be bound as the text of a number, and returns anything else unchanged.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/any-db-mcp/any-db-mcp/e2e/internal/harness"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/enginetest/testdb"
 )
 
@@ -69,4 +70,26 @@ func TestNumberSentAsAString(t *testing.T) {
 		remove := args{"sql": "DELETE FROM sales WHERE price * qty < ?", "params": []string{"10"}}
 		client.OK(t, "execute", remove).Want(t, "affectedRows", "1")
 	})
+}
+
+func TestParameterWhereNoTypeIsDeclared(t *testing.T) {
+	eachEngine(t, func(t *testing.T, db *testdb.Database) {
+		db.Exec(t, `CREATE TABLE visits (id int, day int, began timestamp, ended timestamp, loose);
+			INSERT INTO visits VALUES (1, 100229, 1, 6, '10'), (2, 240229, 1, 60, 10);
+			CREATE VIEW stays AS SELECT id, day / 20000 AS span FROM visits;
+			CREATE VIEW all_stays AS SELECT * FROM stays`)
+		client := serve(t, db, nil)
+		find := func(rest string) harness.Reply {
+			return client.OK(t, "query", args{"sql": "SELECT id FROM " + rest, "params": []string{"10"}})
+		}
+		for _, rest := range []string{
+			"stays WHERE span < ?", "all_stays WHERE span < ?", "visits WHERE ended - began < ?",
+			"visits WHERE substr(day, 1, 2) = ?", "visits WHERE id = 1 LIMIT ?",
+		} {
+			wantFields(t, find(rest), map[string]string{"rows": `[{"id":1}]`, "notices": ""})
+		}
+		doubtful := find("visits WHERE loose = ?")
+		doubtful.Want(t, "rows", `[{"id":1}]`)
+		contains(t, doubtful.String("notices.0"), "bound as text")
+	}, harness.SQLite)
 }

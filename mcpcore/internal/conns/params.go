@@ -22,20 +22,30 @@ func (l *Lease) paramTypes(ctx context.Context, shape *sqlscan.Statement, params
 	if tooDeep != nil {
 		return nil, nil //nolint:nilerr // no guard depends on the types
 	}
-	bound, err := resolve.Statement(ctx, tree, resolve.InCatalog(l.wholeCatalog()))
+	lookup := resolve.InCatalog(l.wholeCatalog())
+	bound, err := resolve.Statement(ctx, tree, lookup)
 	if errors.Is(err, resolve.ErrTooLarge) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
+	views := resolve.Views{Dialect: dialect, Lookup: func(*engine.Table) resolve.Lookup { return lookup }}
 	types := make([]string, len(params))
 	positions := sqlscan.MarkerPositions(shape.Tokens, dialect)
 	for token := range shape.Tokens {
 		// A marker that stands twice takes the first type that it meets.
-		if meeting, ok := bound.Params[token]; ok && types[positions[token]] == "" {
-			types[positions[token]] = meeting.Type
+		meeting, ok := bound.Params[token]
+		if !ok || types[positions[token]] != "" {
+			continue
 		}
+		if meeting.Type == "" && meeting.Column != nil {
+			meeting.Type, err = views.Type(ctx, meeting.Column)
+		}
+		if err != nil && !errors.Is(err, resolve.ErrTooLarge) {
+			return nil, err
+		}
+		types[positions[token]] = meeting.Type
 	}
 	return types, nil
 }

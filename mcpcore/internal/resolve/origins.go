@@ -91,3 +91,23 @@ func (v *Views) Origins(ctx context.Context, c *Column) (origins []Origin, err e
 	}
 	return origins, nil
 }
+
+// Type returns the type of c. Where the catalog gives none for a column of a view, the definition may tell it.
+func (v *Views) Type(ctx context.Context, c *Column) (string, error) {
+	seen := map[*Column]bool{}
+	for c.Type == "" && !seen[c] {
+		seen[c] = true
+		origins := c.Origins()
+		if len(origins) != 1 || origins[0].Table.Kind != engine.View {
+			return "", nil
+		}
+		origin := origins[0]
+		view, err := v.Definition(ctx, origin.Table)
+		position := slices.IndexFunc(origin.Table.Columns, func(c engine.Column) bool { return c.Name == origin.Column.Name })
+		if view == nil || position < 0 || position >= view.Output.Placed {
+			return "", err
+		}
+		c = view.Output.Columns[position]
+	}
+	return c.Type, nil
+}

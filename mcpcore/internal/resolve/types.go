@@ -17,7 +17,9 @@ var (
 		STRING_AGG TRIM TYPEOF UPPER`)
 	// The result of these is one of their arguments, and that of ofFirst has the type of the first.
 	choosing = engine.NewWords(`COALESCE GREATEST IFNULL LEAST MAX MIN NULLIF NVL`)
-	ofFirst  = engine.NewWords(`ALL ANY FIRST_VALUE LAG LAST_VALUE LEAD SOME SUBSTR SUBSTRING`)
+	ofFirst  = engine.NewWords(`ALL ANY FIRST_VALUE LAG LAST_VALUE LEAD SOME`)
+	// The result of these is text, even of a number, unless they are given bytes.
+	slicing = engine.NewWords(`SUBSTR SUBSTRING`)
 )
 
 func literalType(e *sqltree.Literal) string {
@@ -44,8 +46,10 @@ func (r *resolver) callType(function string, args []sqltree.Expr, first Meeting)
 	case choosing[function]:
 		r.meetAll(args, first)
 		return Meeting{Type: first.Type}
-	case ofFirst[function]:
+	case ofFirst[function], slicing[function] && isBytes(first.Type):
 		return Meeting{Type: first.Type}
+	case slicing[function]:
+		return Meeting{Type: engine.TextType}
 	}
 	return Meeting{}
 }
@@ -113,6 +117,8 @@ func (r *resolver) meetColumn(c *Column, m Meeting) {
 func upperName(call *sqltree.Call) string { return strings.ToUpper(call.Name.Last()) }
 
 func isText(sqlType string) bool { return typeHas(sqlType, "char", "text", "clob") }
+
+func isBytes(sqlType string) bool { return typeHas(sqlType, "blob", "binary", "bytea", "raw", "image") }
 
 func isTime(sqlType string) bool { return typeHas(sqlType, "date", "time", "interval") }
 
