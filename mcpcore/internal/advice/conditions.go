@@ -73,7 +73,8 @@ func (b binder) column(value sqltree.Expr) (origins []resolve.Origin, ok bool) {
 		origins = b.origins(value)
 		return origins, len(origins) > 0 || value.Qualifier() != ""
 	case *sqltree.Cast:
-		// A plan may print a cast for a column that is compared as text. On any other type it keeps an index from being used.
+		// A plan may print a cast for a column that is compared as text.
+		// On any other type it keeps an index from being used.
 		origins, _ = b.column(value.Value)
 		if len(origins) > 0 && strings.Contains(origins[0].Column.Type, "char") && b.tree.Text(value.Type) == "text" {
 			return origins, true

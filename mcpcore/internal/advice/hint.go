@@ -155,7 +155,8 @@ func enumHint(schema overview.Schema, mentions []*mention, subject string) strin
 		for _, column := range m.Columns {
 			typeName := strings.Trim(column.Type[strings.LastIndexByte(column.Type, '.')+1:], `"[]`)
 			if len(column.Values) > 0 && (strings.EqualFold(column.Name, subject) || typeName == subject) {
-				return fmt.Sprintf("%s.%s takes: %s.", schema.TableName(m.Name), schema.ColumnList([]string{column.Name}), overview.Labels(column.Values))
+				name := schema.TableName(m.Name) + "." + schema.ColumnList([]string{column.Name})
+				return fmt.Sprintf("%s takes: %s.", name, overview.Labels(column.Values))
 			}
 		}
 	}

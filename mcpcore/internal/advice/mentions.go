@@ -33,12 +33,15 @@ type mention struct {
 }
 
 func (m *mention) goesBy(name string) bool {
-	return name != "" && slices.ContainsFunc(m.aliases, func(alias string) bool { return strings.EqualFold(alias, name) })
+	isName := func(alias string) bool { return strings.EqualFold(alias, name) }
+	return name != "" && slices.ContainsFunc(m.aliases, isName)
 }
 
 func columnOf(table *engine.Table, name string) *engine.Column {
-	if i := slices.IndexFunc(table.Columns, func(c engine.Column) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
-		return &table.Columns[i]
+	for i := range table.Columns {
+		if strings.EqualFold(table.Columns[i].Name, name) {
+			return &table.Columns[i]
+		}
 	}
 	return nil
 }

@@ -31,15 +31,18 @@ func (a Adviser) Findings(ctx context.Context, steps []engine.PlanStep, size Siz
 	var worst *engine.PlanStep
 	for i, step := range steps {
 		if step.Spilled {
-			findings = append(findings, step.Operation+" spills to disk. Handle fewer rows or columns, index the sort order, or give the session more sort memory.")
+			findings = append(findings, step.Operation+" spills to disk. "+
+				"Handle fewer rows or columns, index the sort order, or give the session more sort memory.")
 		}
 		// A wrong estimate passes up through the plan, so only the worst is named, by its table if it has one.
-		if miss(step) >= farOffFactor && (worst == nil || miss(step) > miss(*worst) || miss(step) == miss(*worst) && step.Table.Name != "") {
+		isWorse := worst == nil || miss(step) > miss(*worst) || miss(step) == miss(*worst) && step.Table.Name != ""
+		if miss(step) >= farOffFactor && isWorse {
 			worst = &steps[i]
 		}
 	}
 	if worst != nil {
-		findings = append(findings, fmt.Sprintf("%s was estimated at %.0f rows but gave %.0f. Refresh the statistics (ANALYZE); if they are fresh, the filter's columns may be correlated.",
+		findings = append(findings, fmt.Sprintf("%s was estimated at %.0f rows but gave %.0f. "+
+			"Refresh the statistics (ANALYZE); if they are fresh, the filter's columns may be correlated.",
 			strings.TrimSpace(worst.Operation+" "+worst.Table.String()), worst.EstimatedRows, worst.ActualRows))
 	}
 	return slices.Compact(findings), err
@@ -92,14 +95,17 @@ func (a Adviser) scanFindings(ctx context.Context, steps []engine.PlanStep, size
 		}
 		remedy, matters := scanRemedy(schema, asked, scanned, step)
 		if matters {
-			findings = append(findings, fmt.Sprintf("Full scan of %s (%s)%s", schema.TableName(scanned.Name), describeSize(rows), remedy))
+			name := schema.TableName(scanned.Name)
+			findings = append(findings, fmt.Sprintf("Full scan of %s (%s)%s", name, describeSize(rows), remedy))
 		}
 	}
 	return findings, nil
 }
 
 // scanRemedy returns the rest of a full scan's finding, or false for a scan that stops at the statement's limit.
-func scanRemedy(schema overview.Schema, asked *outline, scanned *mention, step engine.PlanStep) (remedy string, matters bool) {
+func scanRemedy(
+	schema overview.Schema, asked *outline, scanned *mention, step engine.PlanStep,
+) (remedy string, matters bool) {
 	// The plan's own filter sees through views and subqueries, but it leaves out joins, and not every plan has one.
 	columns := indexColumns(scanned, planConditions(scanned.Table, step.Filter, schema.Dialect))
 	if len(columns) == 0 && asked != nil {
@@ -115,7 +121,8 @@ func scanRemedy(schema overview.Schema, asked *outline, scanned *mention, step e
 		remedy = " to sort by " + schema.ColumnList(columns) + suggestion(schema, scanned.Table, columns)
 		return remedy, servingIndex(scanned.Table, columns) == ""
 	case step.Filter != "" || asked.filters:
-		return ". No index is suggested: that takes a column compared with a value by =, IN or a range, outside any function or OR.", true
+		return ". No index is suggested: that takes a column compared with a value by =, IN or a range, " +
+			"outside any function or OR.", true
 	default:
 		return ", since nothing filters it.", !asked.stopsEarly
 	}
@@ -189,7 +196,8 @@ func describeSize(rows int64) string {
 func filterAdvice(schema overview.Schema, table *engine.Table, columns []string) string {
 	purpose := " to filter on " + schema.ColumnList(columns)
 	if index := servingIndex(table, columns); index != "" {
-		return purpose + ", although the index " + index + " covers it. Many rows match, the value's type or collation differs, or the statistics are stale."
+		return purpose + ", although the index " + index + " covers it. " +
+			"Many rows match, the value's type or collation differs, or the statistics are stale."
 	}
 	return purpose + suggestion(schema, table, columns)
 }
@@ -210,13 +218,14 @@ func servingIndex(table *engine.Table, columns []string) string {
 
 // serves reports whether an ordinary index starts with these columns, in any order.
 func serves(index engine.Index, columns []string) bool {
-	if index.Invalid {
+	switch {
+	case index.Invalid, index.Where != "", len(index.Columns) < len(columns):
+		return false
+	case index.Method != "" && len(index.Columns) > len(columns):
 		return false
 	}
-	if index.Where != "" || len(index.Columns) < len(columns) || index.Method != "" && len(index.Columns) > len(columns) {
-		return false
-	}
-	return !slices.ContainsFunc(columns, func(column string) bool { return !slices.Contains(index.Columns[:len(columns)], column) })
+	leading := index.Columns[:len(columns)]
+	return !slices.ContainsFunc(columns, func(column string) bool { return !slices.Contains(leading, column) })
 }
 
 var notInName = regexp.MustCompile(`[^\pL\pN]+`)
@@ -225,13 +234,15 @@ func createIndex(schema overview.Schema, table *engine.Table, columns []string) 
 	base := "idx_" + notInName.ReplaceAllString(strings.ToLower(table.Name.Name+"_"+strings.Join(columns, "_")), "_")
 	base = strings.ToValidUTF8(base[:min(len(base), maxIndexNameBytes)], "")
 	name := base
-	for n := 2; slices.ContainsFunc(table.Indexes, func(index engine.Index) bool { return strings.EqualFold(index.Name, name) }); n++ {
+	hasName := func(index engine.Index) bool { return strings.EqualFold(index.Name, name) }
+	for n := 2; slices.ContainsFunc(table.Indexes, hasName); n++ {
 		name = fmt.Sprint(base, n)
 	}
 	parts := make([]string, len(columns))
 	for i, column := range columns {
 		parts[i] = schema.ColumnList([]string{column})
-		if declared := columnOf(table, column); declared != nil && slices.Contains(schema.Dialect.PrefixIndexed, declared.Type) {
+		declared := columnOf(table, column)
+		if declared != nil && slices.Contains(schema.Dialect.PrefixIndexed, declared.Type) {
 			parts[i] += "(100)"
 		}
 	}

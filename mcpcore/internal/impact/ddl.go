@@ -112,7 +112,9 @@ func columnKey(table sqltree.Name, column string) engine.Name {
 	return engine.Name{Schema: strings.ToLower(table.Last()), Name: strings.ToLower(column)}
 }
 
-func (a *Assessor) action(ctx context.Context, tree *sqltree.Tree, table sqltree.Name, action *sqltree.Action) (Reason, error) {
+func (a *Assessor) action(
+	ctx context.Context, tree *sqltree.Tree, table sqltree.Name, action *sqltree.Action,
+) (Reason, error) {
 	name := action.Name.Last()
 	switch action.Kind {
 	case sqltree.UnknownAction:

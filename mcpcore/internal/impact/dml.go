@@ -35,7 +35,9 @@ func (d *DML) unfiltered() Reason {
 	switch {
 	case d.Verb != sqltree.Update && d.Verb != sqltree.Delete:
 		return Reason{}
-	case d.Where != nil, d.Limited, hasJoinCondition(d.Targets), hasJoinCondition(d.From), d.Indirect && d.filtersWithin():
+	case d.Where != nil, d.Limited, hasJoinCondition(d.Targets...), hasJoinCondition(d.From...):
+		return Reason{}
+	case d.Indirect && d.filtersWithin():
 		return Reason{}
 	case d.Unknown != nil:
 		return Reason{Code: UnknownSyntax}
@@ -46,15 +48,11 @@ func (d *DML) unfiltered() Reason {
 	}
 }
 
-func hasJoinCondition(sources []sqltree.Source) bool {
+func hasJoinCondition(sources ...sqltree.Source) bool {
+	hasCondition := func(step *sqltree.JoinStep) bool { return step.On != nil || step.Using != nil }
 	return slices.ContainsFunc(sources, func(source sqltree.Source) bool {
 		join, ok := source.(*sqltree.Join)
-		if !ok {
-			return false
-		}
-		return hasJoinCondition([]sqltree.Source{join.First}) || slices.ContainsFunc(join.Steps, func(step *sqltree.JoinStep) bool {
-			return step.On != nil || step.Using != nil
-		})
+		return ok && (hasJoinCondition(join.First) || slices.ContainsFunc(join.Steps, hasCondition))
 	})
 }
 
@@ -62,6 +60,6 @@ func hasJoinCondition(sources []sqltree.Source) bool {
 func (d *DML) filtersWithin() bool {
 	return slices.ContainsFunc(sqltree.All[*sqltree.Select](d.Write), func(s *sqltree.Select) bool {
 		namesTarget := slices.Contains(sqltree.Leaves(s.From...), sqltree.Source(d.Target))
-		return namesTarget && (s.Where != nil || s.Limited || hasJoinCondition(s.From))
+		return namesTarget && (s.Where != nil || s.Limited || hasJoinCondition(s.From...))
 	})
 }

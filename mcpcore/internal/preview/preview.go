@@ -29,6 +29,23 @@ type Preview struct {
 	Doubt string
 }
 
+// The texts of [Preview.Missing].
+const (
+	notPlainDML      = "the statement is not plain DML on one existing table"
+	hasNoKey         = " has no key that can be shown"
+	tableTooLarge    = "the statement does not say which rows it changes, and the table is too large to compare"
+	rowsTooLarge     = "the rows are too large to compare"
+	changedMeanwhile = "another session changed the table at the same time"
+)
+
+// The texts of [Preview.Doubt].
+const (
+	keysLost       = "Some rows are not shown, because they could not be found again by their key."
+	keysUnforeseen = "Some rows are not shown, because the database stored them under other keys than were foreseen."
+	countDiffers   = "The changes do not add up to the count: some rows kept their values, " +
+		"or the choice of rows varies from run to run."
+)
+
 // A Watch runs one statement, and the queries around it.
 type Watch struct {
 	lease   *conns.Lease
@@ -51,14 +68,14 @@ func NewWatch(ctx context.Context, lease *conns.Lease, step conns.Checked, im im
 	w := &Watch{lease: lease, dialect: lease.Conn.Dialect(), step: step, impact: im, seed: maphash.MakeSeed()}
 	if im.Table == nil {
 		if step.Kind == engine.KindWrite && step.Shape.ChangesRows {
-			w.missing = "the statement is not plain DML on one existing table"
+			w.missing = notPlainDML
 		}
 		return w, nil
 	}
 	masked := func(column string) bool { return lease.Masked(im.Table.Name, column) }
 	w.key = keyColumns(im.Table)
 	if w.key == nil || slices.ContainsFunc(w.key, masked) {
-		w.missing = im.Table.Name.Name + " has no key that can be shown"
+		w.missing = im.Table.Name.Name + hasNoKey
 		return w, nil
 	}
 	assigned := assignedColumns(im.DML)
@@ -122,7 +139,8 @@ func read(ctx context.Context, tx engine.Tx, query *engine.Statement, sink engin
 
 // ownFault reports an error that comes from a query, and not from the connection or the clock.
 func ownFault(err error) bool {
-	return slices.Contains([]engine.Code{engine.CodeSQL, engine.CodeRefused, engine.CodeInvalidArgument, engine.CodeNotFound}, conns.CodeOf(err))
+	codes := []engine.Code{engine.CodeSQL, engine.CodeRefused, engine.CodeInvalidArgument, engine.CodeNotFound}
+	return slices.Contains(codes, conns.CodeOf(err))
 }
 
 // forbidsReturning reports an account that may insert but not read, or a table whose rules return nothing.
@@ -163,15 +181,18 @@ func (w *Watch) aim(before, returned *reading) *engine.Statement {
 }
 
 func (w *Watch) compare(before, after *reading, affected int64) Preview {
-	if w.method == byTable && (before.overflowed || after.overflowed) {
-		return Preview{Missing: "the statement does not say which rows it changes, and the table is too large to compare"}
-	}
-	if w.method != byReturning && w.method != byCounter && after.overflowed || w.method == byValues && before.overflowed {
-		return Preview{Missing: "the rows are too large to compare"}
+	// These methods read a sample of the new rows on purpose.
+	samples := w.method == byReturning || w.method == byCounter
+	switch {
+	case w.method == byTable && (before.overflowed || after.overflowed):
+		return Preview{Missing: tableTooLarge}
+	case after.overflowed && !samples, w.method == byValues && before.overflowed:
+		return Preview{Missing: rowsTooLarge}
 	}
 	changed, lost := w.pairs(before, after)
-	if w.method != byFilter && w.impact.DML.OnlyInserts() && len(w.impact.Triggers) == 0 && int64(len(changed)) > affected {
-		return Preview{Missing: "another session changed the table at the same time"}
+	onlyAdds := w.impact.DML.OnlyInserts() && len(w.impact.Triggers) == 0
+	if onlyAdds && int64(len(changed)) > affected {
+		return Preview{Missing: changedMeanwhile}
 	}
 	columns := after.columns
 	if columns == nil {
@@ -194,11 +215,11 @@ func (w *Watch) doubt(p Preview, after *reading, changed, lost int, affected int
 	short := int64(changed) < min(affected, MaxChanges)
 	switch {
 	case lost > 0:
-		return "Some rows are not shown, because they could not be found again by their key."
+		return keysLost
 	case short && w.method != byFilter && w.impact.DML.OnlyInserts():
-		return "Some rows are not shown, because the database stored them under other keys than were foreseen."
+		return keysUnforeseen
 	case short, w.method == byFilter && !p.More && int64(changed) != affected:
-		return "The changes do not add up to the count: some rows kept their values, or the choice of rows varies from run to run."
+		return countDiffers
 	default:
 		return ""
 	}

@@ -74,7 +74,9 @@ func (w *Watch) check(ctx context.Context, sql *sqlscan.Composer, maxRows int) (
 }
 
 // fromTable prepares a query for the first rows of the target. Unless nil, where writes its condition.
-func (w *Watch) fromTable(ctx context.Context, columns string, maxRows int, where func(*sqlscan.Composer)) (*engine.Statement, error) {
+func (w *Watch) fromTable(
+	ctx context.Context, columns string, maxRows int, where func(*sqlscan.Composer),
+) (*engine.Statement, error) {
 	sql := w.composer()
 	// The row too many shows that there are more.
 	head, tail := sqlscan.FirstRows(maxRows+1, w.dialect)

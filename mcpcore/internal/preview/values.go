@@ -38,7 +38,9 @@ func (w *Watch) values(ctx context.Context) (suits bool, err error) {
 			if i > 0 {
 				sql.Text(" OR ")
 			}
-			w.matchAny(sql, key, len(rows), func(row, part int) { copyNode(sql, rows[row][position(columns, key[part])]) })
+			w.matchAny(sql, key, len(rows), func(row, part int) {
+				copyNode(sql, rows[row][position(columns, key[part])])
+			})
 		}
 	})
 	w.after = w.before

@@ -16,7 +16,9 @@ type Census struct {
 
 // NewCensus prepares for a statement that changes at most maxRows. It must be called outside any transaction.
 // It returns nil if the table cannot be counted.
-func NewCensus(ctx context.Context, lease *conns.Lease, step conns.Checked, im impact.Impact, maxRows int) (*Census, error) {
+func NewCensus(
+	ctx context.Context, lease *conns.Lease, step conns.Checked, im impact.Impact, maxRows int,
+) (*Census, error) {
 	if im.Table == nil {
 		return nil, nil
 	}

@@ -85,7 +85,7 @@ func (g *Guard) checkStep(ctx context.Context, step *route.Step, r *relation, re
 	switch {
 	case hidden && req.Planning:
 		return errPlanShowsHidden()
-	case hidden && !byCode(step):
+	case hidden && !step.InCode():
 		return refuse("The statement could change a table that the operator hides, through a cascading foreign key.",
 			"Only the operator can make this change, or lift HIDE_TABLES.")
 	case hidden, r == nil:
@@ -103,17 +103,6 @@ func (g *Guard) checkStep(ctx context.Context, step *route.Step, r *relation, re
 		}
 	}
 	return g.checkReferrers(ctx, step, req.Planning)
-}
-
-// byCode reports whether the way to a step leads through the code of a trigger, a rule or a routine.
-// Such code may write to a hidden table, as audit triggers do.
-func byCode(step *route.Step) bool {
-	for ; step != nil; step = step.From {
-		if step.Kind == route.ByTrigger || step.Kind == route.ByRule || step.Kind == route.ByRoutine {
-			return true
-		}
-	}
-	return false
 }
 
 // checkPlanOf refuses the plan of a change to r if it may show the work of a trigger or a key in a hidden table.

@@ -78,7 +78,8 @@ func (k *walk) writes(tree *sqltree.Tree, link Link, schema string) {
 			k.write(tree, node, link, schema)
 		case *sqltree.Truncate:
 			for _, table := range node.Tables {
-				k.add(table.Name.Object(), schema, Change{Event: Truncate, Only: table.Only, Cascade: node.Cascade}, link)
+				change := Change{Event: Truncate, Only: table.Only, Cascade: node.Cascade}
+				k.add(table.Name.Object(), schema, change, link)
 			}
 		}
 		return true

@@ -15,9 +15,9 @@ func (k *walk) widen(step *Step) []string {
 	}
 	set := slices.Clone(step.Columns)
 	for _, name := range set {
-		// Any other name may be an alias of the key.
-		if !slices.ContainsFunc(step.Table.Columns, func(c engine.Column) bool { return strings.EqualFold(c.Name, name) }) {
-			return nil
+		isNamed := func(c engine.Column) bool { return strings.EqualFold(c.Name, name) }
+		if !slices.ContainsFunc(step.Table.Columns, isNamed) {
+			return nil // it may be an alias of the key
 		}
 	}
 	for _, trigger := range step.Triggers {

@@ -154,7 +154,8 @@ func (k *walk) keys(step *Step) {
 	}
 }
 
-// actionOf returns what a key does to its own table when a change disturbs it. The action is empty if it only restricts.
+// actionOf returns what a key does to its own table when a change disturbs it.
+// The action is empty if it only restricts.
 func actionOf(key engine.ForeignKey, cause Change) (action string, change Change) {
 	const cascade = "CASCADE"
 	update := Change{Event: Update, Columns: key.FromColumns}
