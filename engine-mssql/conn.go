@@ -19,6 +19,8 @@ type conn struct {
 	searchPath []string
 	// writing is set while a [tx] is open.
 	writing bool
+	// scripted says that the session has been given over to a script, whose settings are left alone.
+	scripted bool
 }
 
 func (c *conn) start(ctx context.Context) error {
@@ -45,7 +47,7 @@ func (c *conn) Close() error {
 // reset makes the server restore the session's state at login before it runs the next request.
 // That would roll an open transaction back, and leave its later statements to commit one by one.
 func (c *conn) reset(ctx context.Context) {
-	if c.writing {
+	if c.writing || c.scripted {
 		return
 	}
 	if resetter, ok := c.link.Conn().(driver.SessionResetter); ok && resetter.ResetSession(ctx) != nil {
@@ -56,6 +58,9 @@ func (c *conn) reset(ctx context.Context) {
 // settings overrides whatever the server's "user options" say. With XACT_ABORT on, abandoning a result would
 // roll back the transaction around it. Under a day-first language, a datetime reads 2024-02-03 as 2 March.
 func (c *conn) settings(lockTimeout time.Duration) string {
+	if c.scripted {
+		return "SET IMPLICIT_TRANSACTIONS OFF; "
+	}
 	return c.options.settings + "SET DATEFORMAT ymd; SET XACT_ABORT OFF; SET IMPLICIT_TRANSACTIONS OFF; " +
 		"SET ARITHABORT ON; " + c.setLockTimeout(lockTimeout) + " "
 }

@@ -60,7 +60,7 @@ func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) 
 	if err != nil {
 		return engine.Result{}, err
 	}
-	if stmt.LockTimeout != t.lockTimeout {
+	if stmt.LockTimeout != t.lockTimeout && !t.conn.scripted {
 		if _, err := t.conn.link.Exec(ctx, t.conn.setLockTimeout(stmt.LockTimeout)); err != nil {
 			return engine.Result{}, err
 		}
@@ -192,7 +192,7 @@ func (c *conn) run(ctx context.Context, stmt engine.Statement, values []any, sin
 	switch {
 	case stmt.Kind == engine.KindRead:
 		return runResult{}, c.query(ctx, stmt, execute, bind(stmt.SQL, values), sqldb.To(sink))
-	case stmt.Kind == engine.KindWrite:
+	case stmt.Kind == engine.KindWrite && !stmt.Session:
 		return c.write(ctx, stmt, values, sink)
 	case len(values) == 0:
 		// A plain batch, so that a temporary table lasts for the later steps.

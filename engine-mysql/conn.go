@@ -36,6 +36,8 @@ type session struct {
 	// lastGrants are the account's, as they were when last asked for.
 	lastGrants []grant
 	vars       variables
+	// encodingDeclared says that a script has named the encoding of its own text.
+	encodingDeclared bool
 }
 
 var (

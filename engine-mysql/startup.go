@@ -122,7 +122,7 @@ func (s *session) underOptions(stmt engine.Statement) engine.Statement {
 		stmt.Timeout = options.Shorter(stmt.Timeout, wanted.Timeout)
 	}
 	stmt.LockTimeout = options.Shorter(stmt.LockTimeout, wanted.LockTimeout)
-	if wanted.Latin1 {
+	if wanted.Latin1 && !s.encodingDeclared {
 		return encode(s.rules, stmt)
 	}
 	return stmt

@@ -50,6 +50,8 @@ type variables struct {
 	current settings
 	// unsupported holds the variables that this server would not set.
 	unsupported map[string]bool
+	// scripted says that the session has been given over to a script, whose settings are left alone.
+	scripted bool
 }
 
 type assignment struct{ variable, value string }
@@ -143,7 +145,7 @@ func wholeSeconds(limit time.Duration) string {
 
 // liftIdleLimit lets a session whose transaction has ended wait in the pool.
 func (v *variables) liftIdleLimit() error {
-	if v.current.idleLimit == 0 || v.facts.idleVariable() != "wait_timeout" {
+	if v.scripted || v.current.idleLimit == 0 || v.facts.idleVariable() != "wait_timeout" {
 		return nil
 	}
 	v.current.idleLimit = 0
@@ -213,6 +215,9 @@ func (v *variables) set(list ...assignment) error {
 
 // apply gives the session these settings, and any extra assignments, in at most one round trip.
 func (v *variables) apply(want settings, extra ...assignment) error {
+	if v.scripted {
+		return nil
+	}
 	if v.clock.expired() {
 		if err := v.readClock(); err != nil {
 			return err

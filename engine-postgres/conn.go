@@ -39,6 +39,8 @@ type conn struct {
 	kept        keptSettings
 	// administered says that the transaction in hand has run a statement of [engine.KindAdmin].
 	administered bool
+	// scripted says that the session has been given over to a script, whose settings are left alone.
+	scripted bool
 }
 
 func (c *conn) Dialect() *engine.Dialect {
@@ -78,6 +80,9 @@ func (c *conn) cleanUp(ctx context.Context, steps ...wire.Step) error {
 // ending returns the steps that end a transaction. Advisory locks would outlive it.
 func (c *conn) ending(verb string, tag *string) []wire.Step {
 	steps := []wire.Step{{SQL: verb, Tag: tag, Reuse: true}}
+	if c.scripted && !c.pooled() {
+		return steps
+	}
 	steps = append(steps, c.alone()...)
 	if c.has(guardUnlock) {
 		steps = append(steps, unlockStep())

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -41,8 +43,14 @@ func lostConnection(err error) *engine.Error {
 	return failure
 }
 
+// copyLine finds the line of the input in the context of an error.
+var copyLine = regexp.MustCompile(`(?m)^COPY [^,]*, \pL+ (\d+)`)
+
 func serverError(e *pgconn.PgError) *engine.Error {
 	failure := &engine.Error{Code: engine.CodeSQL, Message: e.Message, SQLState: e.Code, Detail: e.Detail, Hint: e.Hint}
+	if found := copyLine.FindStringSubmatch(e.Where); found != nil {
+		failure.InputLine, _ = strconv.Atoi(found[1]) // With too many digits there is no line.
+	}
 	switch e.Code {
 	case "25006":
 		failure.Code = engine.CodeRefused

@@ -104,7 +104,7 @@ func (c *conn) statementStep(ctx context.Context, stmt *engine.Statement, sink e
 	step := wire.Step{
 		SQL: stmt.SQL, Params: values.Params(stmt.Params), MaxCellBytes: values.CellLimit(stmt.MaxCellBytes),
 		MayCopy: stmt.Verb == "COPY" || stmt.Verb == "" && strings.Contains(strings.ToLower(stmt.SQL), "stdin"),
-		Notify:  stmt.Notify,
+		Notify:  stmt.Notify, Input: stmt.Input,
 	}
 	if sink != nil {
 		step.Receiver = &rows.decoder

@@ -56,6 +56,9 @@ func keepAlive(stmt *engine.Statement) []setting {
 
 // wanted lists the settings for stmt. The names depend only on the session.
 func (c *conn) wanted(stmt *engine.Statement) []setting {
+	if c.scripted {
+		return nil
+	}
 	silence := min(max(stmt.Timeout, minSilence), maxSilence)
 	list := append(make([]setting, 0, 14),
 		setting{guardTimeout, "statement_timeout", milliseconds(stmt.Timeout, c.limits.statement)},

@@ -59,7 +59,7 @@ func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) 
 		t.notify = stmt.Notify
 	}
 	err = w.run(ctx, step)
-	if stmt.Kind == engine.KindAdmin {
+	if stmt.Kind == engine.KindAdmin || stmt.Session {
 		c.wire.ForgetPrepared() // it may have run DEALLOCATE
 		c.administered = true
 	}

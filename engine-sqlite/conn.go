@@ -15,6 +15,8 @@ const defaultLockTimeout = 10 * time.Second
 type conn struct {
 	connector *connector
 	db        *handle // nil if the database could not be opened, and after Close
+	// scripted says that the session has been given over to a script.
+	scripted bool
 }
 
 var (
@@ -36,7 +38,7 @@ func (c *conn) Close() error {
 
 // refresh makes sure that the handle is on the file that is now at the path.
 func (c *conn) refresh() error {
-	if c.db != nil && !c.db.stale() {
+	if c.db != nil && (c.scripted || !c.db.stale()) {
 		return nil
 	}
 	_ = c.Close()
@@ -79,7 +81,9 @@ func (c *conn) endTransaction() {
 	if c.db == nil {
 		return
 	}
-	c.db.ForgetInserts()
+	if !c.scripted {
+		c.db.ForgetInserts()
+	}
 	if c.db.InTransaction() && c.db.Exec("ROLLBACK") != nil {
 		_ = c.Close()
 	}

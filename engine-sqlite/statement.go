@@ -13,6 +13,8 @@ type statement struct {
 	db    *handle
 	guard guard
 	spec  engine.Statement
+	// allowed is what each guard for it starts from.
+	allowed guard
 }
 
 func (c *conn) run(spec engine.Statement, sink engine.Sink) (engine.Result, error) {
@@ -36,7 +38,9 @@ func (c *conn) prepare(spec engine.Statement) (*statement, error) {
 		return nil, refuse("The SQL holds a NUL character, at which SQLite would stop reading.").
 			WithHint("Write char(0), or pass the value in params.")
 	}
-	s := &statement{db: c.db, spec: spec}
+	s := &statement{db: c.db, spec: spec, allowed: guard{kind: spec.Kind, inMemory: c.db.path == ""}}
+	s.allowed.savepoints = c.scripted && spec.Session
+	s.allowed.settings = s.allowed.savepoints && c.connector.mode == engine.Full
 	// A mistyped "name" must be an error, not a string. DDL has to get on with what older schemas hold.
 	c.db.AllowQuotedStrings(spec.Kind == engine.KindAdmin)
 	err := s.compile()
@@ -61,6 +65,9 @@ func (c *conn) prepare(spec engine.Statement) (*statement, error) {
 		s.close()
 		return nil, err
 	}
+	if s.guard.editsSchema {
+		c.db.StopDefending()
+	}
 	s.guard.running = true
 	return s, nil
 }
@@ -68,7 +75,7 @@ func (c *conn) prepare(spec engine.Statement) (*statement, error) {
 // compile replaces the compiled statement, and refuses it if it is not alone or goes beyond its kind.
 func (s *statement) compile() error {
 	s.close()
-	s.guard = guard{kind: s.spec.Kind, inMemory: s.db.path == ""}
+	s.guard = s.allowed
 	s.db.Authorize = s.guard.authorize
 	stmt, tail, err := s.db.Prepare(s.spec.SQL)
 	s.Stmt = stmt

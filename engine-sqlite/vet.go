@@ -16,6 +16,10 @@ import (
 type guard struct {
 	kind     engine.Kind
 	inMemory bool
+	// savepoints and settings say what a script's statement may do to its own session.
+	savepoints, settings bool
+	// editsSchema marks the PRAGMA by which a dump restores a virtual table.
+	editsSchema bool
 	// running is set once the statement is compiled: further actions are SQLite's own, on its behalf.
 	running bool
 
@@ -59,7 +63,7 @@ func (g *guard) judge(action capi.Action) *engine.Error {
 	case lib.SQLITE_PRAGMA:
 		return g.judgePragma(strings.ToLower(action.Name), action.HasArgument)
 	case lib.SQLITE_TRANSACTION, lib.SQLITE_SAVEPOINT:
-		if g.running {
+		if g.running || g.savepoints && action.Code == lib.SQLITE_SAVEPOINT {
 			return nil
 		}
 		return refuse("A statement cannot control transactions.").WithHint("Use the transaction tool.")
@@ -113,6 +117,10 @@ func (g *guard) judgePragma(name string, hasArgument bool) *engine.Error {
 		}
 	default:
 		if !hasArgument {
+			return nil
+		}
+		if g.settings && scriptPragma(name) {
+			g.editsSchema = name == "writable_schema"
 			return nil
 		}
 		return refuse("PRAGMA %s sets something that would outlive the call.", name).

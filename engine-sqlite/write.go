@@ -105,7 +105,7 @@ func (c *conn) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink
 	if err := c.permit(stmt.Kind); err != nil {
 		return result, err
 	}
-	if stmt.Kind == engine.KindWrite {
+	if stmt.Kind == engine.KindWrite && !stmt.Session {
 		return c.execAtomically(ctx, stmt, sink)
 	}
 	err = c.call(ctx, stmt, func(context.Context) error {

@@ -47,6 +47,8 @@ type Error struct {
 	Subject string
 	// Started marks a [CodeConnectionFailed] that came after the statement had begun to run. The core never repeats such a one.
 	Started bool
+	// InputLine, unless zero, is the line of [Statement.Input], from 1, that the failure is about.
+	InputLine int
 	// Err is the underlying error, if any.
 	Err error
 }

@@ -28,11 +28,15 @@ type Script struct {
 	// Savepoints and Rewinds set a savepoint and go back to one, and end with its name.
 	// Controls are the other statements that alter a transaction without ending it.
 	Savepoints, Rewinds, Controls Rules
+	// Beyond have none of the meanings that follow, although they begin as those do.
+	Beyond Rules
 	// Settings change only the session. EarlySettings do too, but not inside a transaction.
 	Settings, EarlySettings Rules
 	// Locks take or free locks of the session, and may commit.
 	// Any other statement that leaves state in the session counts as code.
 	Locks Rules
+	// Redirects change which table a name without a schema means.
+	Redirects Rules
 	// Alone may commit, which they cannot do after other changes.
 	Alone Rules
 	// NewValues add the value in their first string, which cannot be used before a commit.

@@ -24,6 +24,6 @@ func script() engine.Script {
 		Rewinds:    engine.NewPhrases("ROLLBACK " + transaction + " <name> <end>"),
 		// A change of the isolation level to SNAPSHOT must come before the transaction.
 		EarlySettings: engine.NewPhrases("SET TRANSACTION ISOLATION LEVEL SNAPSHOT"),
-		Settings:      engine.NewPhrases("SET !<variable>; PRINT <string> <end>"),
+		Settings:      engine.NewPhrases("SET !<variable>"),
 	}
 }

@@ -5,6 +5,7 @@ import "github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 // script describes the files that the mysql and mariadb clients run.
 func script(mode string) engine.Script {
 	const autocommit = "autocommit|@@autocommit|@@session.autocommit|@@local.autocommit"
+	const global = "GLOBAL|PERSIST|PERSIST_ONLY|@@global.*|@@persist.*|@@persist_only.*"
 	return engine.Script{
 		Commands: []engine.Command{
 			{Action: engine.CommandDelimiter, Starts: `DELIMITER|\d`},
@@ -25,9 +26,9 @@ func script(mode string) engine.Script {
 		Savepoints:        engine.NewPhrases("SAVEPOINT"),
 		Rewinds:           engine.NewPhrases("ROLLBACK WORK? TO"),
 		Controls:          engine.NewPhrases("RELEASE SAVEPOINT; SET SESSION|LOCAL? " + autocommit + " = 0|OFF|FALSE <end>"),
-		EarlySettings:     engine.NewPhrases("SET SESSION|LOCAL? TRANSACTION; SET ... sql_log_bin|@@sql_log_bin|@@session.sql_log_bin|@@global.gtid_purged"),
+		EarlySettings:     engine.NewPhrases("SET SESSION|LOCAL? TRANSACTION; SET SESSION? sql_log_bin|@@sql_log_bin|@@session.sql_log_bin"),
 		Locks:             engine.NewPhrases("LOCK|UNLOCK; SET ... " + autocommit),
-		Settings: engine.NewPhrases(`SET !PASSWORD|DEFAULT|STATEMENT|GLOBAL|PERSIST|PERSIST_ONLY|@@global.*|@@persist.*|@@persist_only.*;
-			DEALLOCATE; DROP PREPARE`),
+		Settings:          engine.NewPhrases("SET !PASSWORD|DEFAULT|STATEMENT; DEALLOCATE; DROP PREPARE"),
+		Beyond:            engine.NewPhrases("SET " + global + "; SET ... , " + global),
 	}
 }

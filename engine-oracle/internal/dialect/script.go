@@ -23,6 +23,7 @@ func script() engine.Script {
 		Controls:      engine.NewPhrases("SET TRANSACTION"),
 		Settings:      engine.NewPhrases("ALTER SESSION SET"),
 		Locks:         engine.NewPhrases("SET ROLE"),
+		Redirects:     engine.NewPhrases("ALTER SESSION SET ... current_schema|container"),
 		Alone:         engine.NewPhrases("BEGIN|DECLARE ... COMMIT|ROLLBACK|IMMEDIATE"),
 	}
 }

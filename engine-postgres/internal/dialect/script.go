@@ -33,9 +33,11 @@ func script() engine.Script {
 		Savepoints:        engine.NewPhrases("SAVEPOINT"),
 		Rewinds:           engine.NewPhrases("ROLLBACK" + work + "TO"),
 		Controls:          engine.NewPhrases("RELEASE; SET LOCAL|SESSION? TRANSACTION"),
-		Settings:          engine.NewPhrases("SET !CONSTRAINTS; RESET; DEALLOCATE; DISCARD !ALL; SELECT <schema> set_config ( <string> , <string> , TRUE|FALSE ) <end>"),
-		EarlySettings:     engine.NewPhrases("DISCARD ALL"),
-		NewValues:         engine.NewPhrases("ALTER TYPE <schema> <name> ADD VALUE"),
+		Settings: engine.NewPhrases(`SET !CONSTRAINTS; RESET; DEALLOCATE; DISCARD !ALL;
+			SELECT <schema> set_config ( <string> , <string> , TRUE|FALSE ) <end>`),
+		EarlySettings: engine.NewPhrases("DISCARD ALL"),
+		Redirects:     engine.NewPhrases("SET LOCAL|SESSION? search_path|SCHEMA|ROLE|AUTHORIZATION; SELECT <schema> set_config"),
+		NewValues:     engine.NewPhrases("ALTER TYPE <schema> <name> ADD VALUE"),
 	}
 }
 

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -67,6 +68,7 @@ type pipeline struct {
 	failure  error
 	abandon  *time.Timer
 	watch    *watch
+	feeder   *feeder
 	// presumedAlive says that the server was not asked to confirm how far it has come.
 	presumedAlive bool
 }
@@ -85,9 +87,14 @@ func (p *pipeline) exchange(ctx context.Context) {
 		} else if c.InTransaction() {
 			c.heartbeat.start(c.socket)
 		}
+		if p.feeder != nil {
+			p.failure = cmp.Or(p.feeder.wait(), p.failure)
+		}
 	}()
 	c.heartbeat.stop()
-	_, err := c.socket.Write(c.out)
+	var head []byte
+	p.feeder, head = c.startFeeder(p.steps)
+	_, err := c.socket.Write(head)
 	for err == nil && p.synced < len(p.steps) {
 		err = p.receive()
 	}
@@ -113,6 +120,7 @@ func (p *pipeline) lost(err error) {
 }
 
 func (p *pipeline) fail(err error) {
+	p.feeder.answer(false)
 	if p.failure == nil {
 		p.failure = err
 	}
@@ -191,7 +199,9 @@ func (p *pipeline) handle(kind byte, body []byte) error {
 	case 'Z':
 		return p.ready(body)
 	case 'G', 'W':
-		if !p.step().MayCopy {
+		if p.step().Input != nil {
+			p.feeder.answer(true)
+		} else if !p.step().MayCopy {
 			return errors.New("the server asked for COPY data")
 		}
 	case '1', '3', 'c':

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"io"
 	"strconv"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -37,6 +38,8 @@ type Step struct {
 	Abandon bool
 	// MayCopy marks SQL that may wait for COPY data, which is then declined.
 	MayCopy bool
+	// Input, unless nil, is that data. One step of a pipeline may have it.
+	Input io.Reader
 	// Sync makes the later steps run even if this one, or an earlier one, fails.
 	Sync bool
 }
@@ -132,7 +135,9 @@ func (c *Conn) encodeStep(e *encoder, step *Step) {
 		e.add((&pgproto3.Describe{ObjectType: 'P'}).Encode(e.out))
 	}
 	e.add((&pgproto3.Execute{MaxRows: step.MaxRows}).Encode(e.out))
-	if step.MayCopy {
+	if step.Input != nil {
+		c.inputAt = len(e.out)
+	} else if step.MayCopy {
 		// A server that is not waiting for data ignores this.
 		e.add((&pgproto3.CopyFail{Message: "there is no input to copy from; use INSERT"}).Encode(e.out))
 	}

@@ -41,10 +41,12 @@ type Conn struct {
 	// prepared maps SQL to the name that it is prepared under. It is nil until [Conn.EnableReuse].
 	prepared map[string]string
 
-	out    []byte
-	fields []Field
-	row    Row
-	spill  []byte
+	// inputAt is the place in out at which a step's input goes.
+	inputAt int
+	out     []byte
+	fields  []Field
+	row     Row
+	spill   []byte
 }
 
 // Take takes over an idle session.

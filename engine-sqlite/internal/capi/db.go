@@ -96,6 +96,9 @@ const Version = lib.SQLITE_VERSION
 // AllowQuotedStrings says whether a double-quoted word that names no column is taken for a string.
 func (db *DB) AllowQuotedStrings(allow bool) { db.setFlag(lib.SQLITE_DBCONFIG_DQS_DML, allow) }
 
+// StopDefending leaves defensive mode, so that the schema and the tables behind a virtual one can be written.
+func (db *DB) StopDefending() { db.setFlag(lib.SQLITE_DBCONFIG_DEFENSIVE, false) }
+
 // EnforceForeignKeys turns the checks and the actions of foreign keys on or off.
 func (db *DB) EnforceForeignKeys(on bool) { db.setFlag(lib.SQLITE_DBCONFIG_ENABLE_FKEY, on) }
 

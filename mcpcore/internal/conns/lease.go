@@ -46,19 +46,24 @@ type Checked struct {
 // Where columns are masked, the SQL to send may differ from that of Shape, which stays the caller's own.
 // It may read the catalog, for masks or for the types of parameters, so it is never called inside a transaction.
 func (l *Lease) Check(ctx context.Context, sql string, params []engine.Value, use gate.Use) (Checked, error) {
-	dialect, policy := l.Conn.Dialect(), &l.Database.Policy
+	return l.check(ctx, sql, params, use, Terms{Dialect: l.Conn.Dialect()})
+}
+
+func (l *Lease) check(ctx context.Context, sql string, params []engine.Value, use gate.Use, terms Terms) (Checked, error) {
+	dialect, policy := terms.Dialect, &l.Database.Policy
 	timeout := policy.QueryTimeout
 	if use == gate.Write {
 		timeout = policy.WriteTimeout
 	}
 	shape, err := gate.Check(sql, dialect, use, gate.Policy{
 		Mode: policy.Mode, AllowFunctions: policy.AllowFunctions, Schemas: l.Database.schemas, Timeout: timeout,
+		Allowance: terms.Allowance,
 	})
 	if err != nil {
 		return Checked{}, err
 	}
 	unbound := 0
-	if use == gate.Plan && len(params) == 0 && dialect.GenericPlans {
+	if use == gate.Plan && len(params) == 0 && dialect.GenericPlans || TouchesSession(shape) {
 		unbound = sqlscan.CountMarkers(shape, dialect)
 	}
 	if shape, err = sqlscan.Bind(shape, dialect, len(params)+unbound); err != nil {
@@ -71,7 +76,7 @@ func (l *Lease) Check(ctx context.Context, sql string, params []engine.Value, us
 		SQL: shape.SQL, Kind: shape.Kind, Verb: shape.Verb, Params: params, Unbound: unbound,
 		MaxCellBytes: policy.MaxCellBytes, Timeout: timeout,
 	}
-	if l.Private() {
+	if l.Private() && !terms.Reviewed {
 		stmt.SQL, err = l.privacy().Check(ctx, privacy.Request{Statement: shape, Params: params, Planning: use == gate.Plan})
 		if err != nil {
 			return Checked{}, err

@@ -34,6 +34,7 @@ type Policy struct {
 	Schemas []string
 	// Timeout, unless zero, is the most time that an optimizer hint may ask for.
 	Timeout time.Duration
+	Allowance
 }
 
 // Check returns the statement to send, or an [*engine.Error] that says what was found and what to do.
@@ -54,7 +55,7 @@ func Check(sql string, d *engine.Dialect, use Use, p Policy) (*sqlscan.Statement
 	var worst *sqlscan.Finding
 	findings := append(slices.Clip(stmt.Findings), p.catalogFindings(stmt, d)...)
 	for i, f := range findings {
-		if !p.allows(f, d, use) && (worst == nil || meaningOf(f.Effect).needs > meaningOf(worst.Effect).needs) {
+		if !p.allows(f, d, use) && (worst == nil || p.meaningOf(f.Effect).needs > p.meaningOf(worst.Effect).needs) {
 			worst = &findings[i]
 		}
 	}
@@ -86,7 +87,7 @@ func (p Policy) allows(f sqlscan.Finding, d *engine.Dialect, use Use) bool {
 	case f.TimeLimit > 0 && (p.Timeout == 0 || f.TimeLimit <= p.Timeout):
 		return true
 	case use == Write, f.Effect == engine.EffectReadOutside:
-		return p.Mode >= meaningOf(f.Effect).needs
+		return p.Mode >= p.meaningOf(f.Effect).needs
 	default:
 		return false
 	}
@@ -98,7 +99,7 @@ func (p Policy) vouchesFor(routine engine.Name) bool {
 }
 
 func (p Policy) refusal(f sqlscan.Finding, use Use) error {
-	m := meaningOf(f.Effect)
+	m := p.meaningOf(f.Effect)
 	message := f.What + " " + m.does
 	if f.Conditional {
 		message += " on a server that runs or skips the executable comments differently"

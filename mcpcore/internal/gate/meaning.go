@@ -51,3 +51,22 @@ func meaningOf(effect engine.Effect) meaning {
 		return meaning{never, "needs an interactive client", "Use the database's own client for it."}
 	}
 }
+
+// An Allowance is what a statement may do because it is part of a script, whose session serves no other call.
+type Allowance struct {
+	// Session lets it change that session, and its transaction, in full mode.
+	Session bool
+	// Control says that it only begins, ends or marks the transaction, which any script may do.
+	Control bool
+}
+
+func (a Allowance) meaningOf(effect engine.Effect) meaning {
+	switch {
+	case a.Control && effect == engine.EffectTransaction:
+		return meaning{needs: engine.ReadWrite, does: "controls the transaction"}
+	case a.Session && (effect == engine.EffectSession || effect == engine.EffectTransaction):
+		return meaning{needs: engine.Full, does: "changes the state of the session"}
+	default:
+		return meaningOf(effect)
+	}
+}

@@ -1,0 +1,206 @@
+package script
+
+import (
+	"context"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
+)
+
+// A reader goes through a script once.
+type reader struct {
+	lease    *conns.Lease
+	splitter *sqltree.Splitter
+	// dialect is how the session will read the next statement.
+	dialect *engine.Dialect
+	// reviewed is set for every reading but the first.
+	reviewed bool
+	count    int
+	// mayCommit holds the names in the definitions so far whose code commits.
+	mayCommit map[string]bool
+}
+
+// next returns [io.EOF] at the end. After any other failure the step has its place, and its text if that is known.
+func (r *reader) next(ctx context.Context) (Step, error) {
+	step := Step{Index: r.count, Reading: r.dialect.Script.Reading}
+	piece, err := r.splitter.Next(r.dialect)
+	if failure, ok := errors.AsType[*sqltree.LineError](err); ok {
+		step.Line, err = failure.Line, failure.Err
+	}
+	if err != nil {
+		return step, err
+	}
+	r.count++
+	step.Line, step.Text = piece.Line, standIn(piece.SQL)
+	if err := r.check(ctx, &step, piece); err != nil {
+		step.Line, err = sqlscan.Moved(err, piece.Line, piece.Column)
+		return step, err
+	}
+	return step, ctx.Err()
+}
+
+func (r *reader) check(ctx context.Context, step *Step, piece sqltree.Piece) (err error) {
+	d, sql := r.dialect, step.Text
+	step.Role = roleOf(piece.Tokens, d)
+	if piece.Data != nil {
+		if sql, err = asInsert(step.Text, piece.Tokens); err != nil {
+			return err
+		}
+	}
+	terms := conns.Terms{Dialect: d, Reviewed: r.reviewed || step.Role.controls()}
+	terms.Session, terms.Control = true, step.Role.controls()
+	if step.Checked, err = r.lease.CheckStep(ctx, sql, terms); err != nil {
+		return err
+	}
+	step.masked = step.SQL != step.Shape.SQL
+	if piece.Data != nil {
+		step.SQL, step.Verb, step.Input = piece.SQL, strings.ToUpper(piece.Tokens[0].Text), piece.Data
+	}
+	if err := restoreBytes(step, piece.SQL, d); err != nil {
+		return err
+	}
+	if conns.TouchesSession(step.Shape) {
+		if err := r.admitSession(step); err != nil {
+			return err
+		}
+	}
+	r.place(step, piece.NoTransaction)
+	settle(step, d)
+	return nil
+}
+
+// asInsert returns an INSERT that needs all that a statement which loads rows does.
+func asInsert(sql string, tokens []sqlscan.Token) (string, error) {
+	from := slices.IndexFunc(tokens, func(t sqlscan.Token) bool { return t.Is("FROM") })
+	if slices.ContainsFunc(tokens, func(t sqlscan.Token) bool { return t.Is("WHERE") }) {
+		return "", engine.Errorf(engine.CodeRefused, "Rows cannot be loaded under a WHERE.").
+			WithHint("Load them into a temporary table, and go on with INSERT … SELECT.")
+	}
+	values := "DEFAULT"
+	for _, t := range tokens[:from] {
+		if t.Is(",") {
+			values += ", DEFAULT"
+		}
+	}
+	return "INSERT INTO " + sql[tokens[0].End:tokens[from].Start] + " VALUES (" + values + ")", nil
+}
+
+// standIn returns text with a letter for each byte that is not UTF-8. No encoding that a script may
+// declare has a quote or a backslash in or after such a byte that is not one, so both are read alike.
+func standIn(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	valid := []byte(text)
+	for i := 0; i < len(text); {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if r == utf8.RuneError && size == 1 {
+			valid[i] = '_'
+		}
+		i += size
+	}
+	return string(valid)
+}
+
+// restoreBytes makes the statement that is sent the one that was written, where a stand-in was checked.
+func restoreBytes(step *Step, written string, d *engine.Dialect) error {
+	if written == step.Text {
+		return nil
+	}
+	if !d.Script.RawBytes || step.Input == nil && step.SQL != step.Text {
+		return engine.Errorf(engine.CodeInvalidArgument, "The statement is not valid UTF-8.").
+			WithHint("Save the script as UTF-8, and write binary data as a hexadecimal literal.")
+	}
+	step.SQL = written
+	return nil
+}
+
+// admitSession judges a statement that touches the session or its transaction, and follows what it changes.
+func (r *reader) admitSession(step *Step) error {
+	d, shape := r.dialect, step.Shape
+	refused := sqlscan.Lead(shape.Tokens, d.Script.Refused, d)
+	switch {
+	case step.Role.controls():
+		return nil
+	case refused != nil:
+		return engine.Errorf(engine.CodeRefused, "This %s cannot be part of a script.", shape.Verb).WithHint("%s", refused.Instead)
+	case step.Role == Ordinary && step.Has(engine.EffectTransaction) && !step.Has(engine.EffectCode):
+		return engine.Errorf(engine.CodeRefused, "This form of %s cannot be part of a script.", shape.Verb).
+			WithHint("A script can begin, commit and roll back its transactions in the plain ways, and use savepoints.")
+	case r.lease.Private():
+		return engine.Errorf(engine.CodeRefused, "A script cannot change its session where columns are masked or tables hidden.").
+			WithHint("Remove the statement, and qualify names with their schema.")
+	case step.Role == Ordinary:
+		// It may run a prepared statement, or change the database in use.
+		shape.Findings = append(shape.Findings, sqlscan.Finding{Effect: engine.EffectCode, What: shape.Verb})
+	}
+	if d.Script.Foresee == nil {
+		return nil
+	}
+	texts := make([]string, len(shape.Tokens))
+	for i, t := range shape.Tokens {
+		texts[i] = t.Text
+	}
+	next, err := d.Script.Foresee(texts)
+	if err == nil {
+		r.dialect = next
+	}
+	return err
+}
+
+var commitWord = regexp.MustCompile(`(?i)\b(commit|rollback)\s*(;|and\b|work\b)`)
+
+// maxCommitNames bounds the names that are remembered of code that commits.
+const maxCommitNames = 10_000
+
+// place decides whether the step can share a transaction with others.
+func (r *reader) place(step *Step, noTransaction bool) {
+	d, shape := r.dialect, step.Shape
+	step.Own = noTransaction || sqlscan.Lead(shape.Tokens, d.Script.Alone, d) != nil
+	step.Outside = shape.Standalone || step.Role == EarlySetting || noTransaction && shape.MayCommit
+	runs := shape.MayCommit && step.Has(engine.EffectCode)
+	if !runs && (len(shape.Calls) == 0 || !step.Has(engine.EffectDefine)) {
+		return
+	}
+	commits := commitWord.MatchString(step.Text)
+	switch {
+	case runs:
+		step.Outside = step.Outside || commits || len(shape.Calls) > 0 && r.mayCommit[shape.Calls[0].Name]
+	case commits && len(r.mayCommit) < maxCommitNames:
+		r.mayCommit[strings.Clone(shape.Calls[0].Name)] = true
+	}
+}
+
+// settle gives the step the details of its role.
+func settle(step *Step, d *engine.Dialect) {
+	tokens := step.Shape.Tokens
+	step.Redirects = sqlscan.Lead(tokens, d.Script.Redirects, d) != nil
+	if sqlscan.Lead(tokens, d.Script.NewValues, d) != nil {
+		if i := slices.IndexFunc(tokens, func(t sqlscan.Token) bool { return t.Kind == sqlscan.String }); i >= 0 {
+			_, step.NewValue, _ = strings.Cut(strings.TrimSuffix(tokens[i].Text, "'"), "'")
+		}
+	}
+	if step.Role == Savepoint || step.Role == Rewind {
+		step.Savepoint = strings.ToLower(tokens[len(tokens)-1].Text)
+	}
+	beyondSession := step.Has(engine.EffectWrite, engine.EffectSequence, engine.EffectDefine, engine.EffectAdmin,
+		engine.EffectOutside, engine.EffectCode, engine.EffectNotify)
+	if step.Role != Ordinary && step.Role != Lock && !beyondSession {
+		// As a write, it has its functions vetted wherever DML does.
+		step.Session, step.Kind = true, engine.KindWrite
+	}
+	if step.Role.controls() {
+		step.Vet = nil
+	}
+}
+
+// atEnd reports the end of a script.
+func atEnd(err error) bool { return errors.Is(err, io.EOF) }
