@@ -59,6 +59,8 @@ func TestTableWithoutRollbackBehindAFunction(t *testing.T) {
 				t.Errorf("%s: asked %q", sql, asked)
 			}
 		}
+		always, p := s.startAsking(t, "always", stateful)
+		p.during(decline, func() { always.Fail(t, "refused", "execute", args{"sql": update + " WHERE id = 1"}) })
 		unchanged()
 		client.OK(t, "execute", args{"sql": "DELETE FROM items WHERE id = 9", "dryRun": true})
 
