@@ -47,6 +47,7 @@ func Run(t *testing.T, h Harness) {
 		{"Errors", testErrors},
 		{"Catalog", testCatalog},
 		{"OddNames", testOddNames},
+		{"Sources", testSources},
 		{"SpecialTables", testSpecialTables},
 		{"Insight", testInsight},
 	})

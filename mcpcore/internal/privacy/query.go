@@ -35,7 +35,7 @@ func checkQuery(w *rewriter, req Request) error {
 		case u.How == resolve.Doubted:
 		case (u.How == resolve.Grouped || u.How == resolve.Intersected) && keyed.settles(u):
 		case refusal == nil:
-			refusal = refuse(rule+describe(origin, u)+".", hint)
+			refusal = refuse(rule+w.describe(origin, u)+".", hint)
 		}
 		return false
 	})
@@ -65,8 +65,13 @@ func follow(columns []*resolve.Column, visit func(origin *resolve.Column, u *res
 }
 
 // describe says, for a refusal, how a masked column is used.
-func describe(origin *resolve.Column, u *resolve.Use) string {
+func (stmt *statement) describe(origin *resolve.Column, u *resolve.Use) string {
 	column := quoted(origin.Def.Name) + ", which the operator masks (MASK_COLUMNS)"
+	for _, unknown := range stmt.Tree.Unknown {
+		if unknown.Start == u.At {
+			return "the syntax from " + quoted(stmt.Tree.Text(unknown)) + " on is not known, and so may use " + column
+		}
+	}
 	switch u.How {
 	case resolve.Grouped:
 		return "DISTINCT, GROUP BY or UNION would compare rows by " + column

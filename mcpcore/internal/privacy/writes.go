@@ -70,7 +70,7 @@ func (w *rewriter) maskResult() error {
 		for _, u := range c.Uses {
 			masked, isReturned := returned[u.To.Item]
 			if u.How != resolve.Shown || !isReturned || !masked && !w.maskReturned(u.To.Item) {
-				return refusal(describe(c, u))
+				return refusal(w.describe(c, u))
 			}
 			returned[u.To.Item] = true
 		}

@@ -111,8 +111,15 @@ func (f *from) derive(node sqltree.Source, rel *Relation, alias sqltree.Alias) *
 		f.use(rel.Rows, f.rows, Computed, at)
 	}
 	f.rename(s, rel, alias.Columns, at)
+	taken := map[string]string{}
 	for _, c := range s.All() {
 		c.Source = s
+		// A server that lets a name stand twice in a subquery gives the later column another.
+		if first, ok := taken[c.key]; ok && f.sameName(first, c.Name) {
+			c.guessed = true
+		} else if !c.guessed {
+			taken[c.key] = c.Name
+		}
 	}
 	return s
 }

@@ -165,7 +165,10 @@ func (r *resolver) findIn(s *Source, name, key string, m *match) (exact, similar
 		similar = similar || r.sameName(c.Name, name) && !c.guessed
 	}
 	for _, c := range named {
-		if !exact || r.sameName(c.Name, name) {
+		switch {
+		case exact && c.guessed:
+			m.doubted = append(m.doubted, c)
+		case !exact || r.sameName(c.Name, name):
 			m.add(c)
 		}
 	}

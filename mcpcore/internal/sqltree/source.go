@@ -76,6 +76,9 @@ func (p *parser) joinCondition(step *JoinStep) {
 	}
 	p.pos++
 	step.Using = p.names()
+	if p.is("AS") && p.nameAt(p.pos+1) {
+		p.pos += 2 // a name for the shared columns
+	}
 }
 
 // source reads one table, function, subquery or join in parentheses, with its alias.
@@ -91,9 +94,14 @@ func (p *parser) source() Source {
 		derived.Alias = p.alias(nil)
 		derived.Span = p.since(start)
 		return derived
-	case p.is("("):
+	case p.is("("), p.is("{") && p.isAt(p.pos+1, "OJ"):
 		join := &Join{First: &Table{}}
-		p.inBrackets(func() { join = p.joinInBrackets() })
+		p.inBrackets(func() {
+			if p.isAt(p.pos-1, "{") {
+				p.pos++ // the word that ODBC puts before an outer join
+			}
+			join = p.joinInBrackets()
+		})
 		join.Alias = p.alias(nil)
 		join.Span = p.since(start)
 		return join

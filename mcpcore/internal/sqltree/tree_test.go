@@ -127,7 +127,7 @@ func TestUnknownClausesKeepTheirTables(t *testing.T) {
 	for sql, want := range map[string]string{
 		"SELECT 1 FROM a PIVOT (sum(x) FOR y IN (1)) p, b":          "a b",
 		"SELECT 1 FROM a x WEIRD JOIN b ON 1 = (SELECT 1 FROM c)":   "a b c",
-		"SELECT 1 FROM { OJ a LEFT JOIN b ON 1 }":                   " a b",
+		"SELECT 1 FROM { XY a LEFT JOIN b ON 1 }":                   " a b",
 		"UPDATE a SET x = 1 WHERE y RETURN x INTO b":                "a b",
 		"SELECT 1 FROM (a x WEIRD, b)":                              "a b",
 		"SELECT 1 FROM a ORDER BY x FETCH FIRST 1 ROWS ONLY FROM b": "a b",
