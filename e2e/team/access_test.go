@@ -92,6 +92,12 @@ resource = "https://mcp.example/mcp"
 		t.Errorf("with the issuer down: %d %s", status, body)
 	}
 	up.Store(true)
+	response, err := http.Get(server.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	response.Body.Close()
+	wantText(t, response.Header.Get("WWW-Authenticate"), `scope="db:readonly db:readwrite"`)
 	_, metadata := fetch(t, http.MethodGet, beside(server, ".well-known/oauth-protected-resource/mcp"), "", "Host", "mcp.example")
 	wantText(t, metadata, issuer.URL, "db:readonly")
 	eachRevision(t, func(t *testing.T, revision harness.Options) {
