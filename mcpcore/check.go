@@ -30,19 +30,19 @@ func (s *Server) Check(ctx context.Context) []Report {
 	reports := make([]Report, len(databases))
 	var checks sync.WaitGroup
 	for i, db := range databases {
-		checks.Go(func() { reports[i] = s.check(ctx, db) })
+		checks.Go(func() { reports[i] = check(ctx, db) })
 	}
 	checks.Wait()
 	return reports
 }
 
-func (s *Server) check(ctx context.Context, db *conns.Database) Report {
+func check(ctx context.Context, db *conns.Database) Report {
 	ctx, cancel := context.WithTimeout(ctx, db.Policy.QueryTimeout)
 	defer cancel()
 	var server engine.Server
 	var warnings []string
 	report := Report{Name: db.Name, Type: db.Type, Target: db.Target(), Mode: db.Policy.Mode}
-	report.Err = s.host.Registry.Supervise(ctx, func(ctx context.Context) error {
+	report.Err = conns.Supervise(ctx, func(ctx context.Context) error {
 		return db.Use(ctx, func(lease *conns.Lease) (err error) {
 			server, err = lease.Conn.Server(ctx)
 			if err != nil {

@@ -1,6 +1,7 @@
 package mcpcore_test
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/delivery"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
 )
@@ -173,6 +175,38 @@ func TestPanicOfADriverEndsOnlyItsCall(t *testing.T) {
 			wantReply(t, client, read, "kite")
 			if driver.count("Connect") != 2 {
 				t.Errorf("%s: the session was used again: %v", method, driver.entered)
+			}
+		})
+	}
+}
+
+func TestStuckCallIsAnsweredAside(t *testing.T) {
+	for _, fault := range []func(){hang, func() { hang(); panic("in the driver") }} {
+		synctest.Test(t, func(t *testing.T) {
+			core, _ := (&faultyDriver{method: "Commit", times: 1, fault: fault}).serve(t)
+			var handler mcp.MethodHandler
+			core.Sessionless(settings.Caller{}).AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+				handler = next
+				return next
+			})
+			results := make(chan any, 2)
+			receipt := delivery.NewReceipt()
+			receipt.SendAside = func(result any) { results <- result }
+			go func() {
+				params := &mcp.CallToolParamsRaw{Name: "execute", Arguments: json.RawMessage(`{"sql":"` + insert + `"}`)}
+				request := &mcp.CallToolRequest{Session: &mcp.ServerSession{}, Params: params}
+				result, _ := handler(delivery.NewContext(t.Context(), receipt), "tools/call", request)
+				results <- result
+			}()
+			began := time.Now()
+			text, _ := json.Marshal(<-results)
+			core.Close()
+			if !strings.Contains(string(text), "outcome_unknown") || time.Since(began) > latest {
+				t.Errorf("got %s, and the server closed after %v", text, time.Since(began))
+			}
+			time.Sleep(2 * time.Hour)
+			if len(results) > 0 {
+				t.Error("the call was answered twice")
 			}
 		})
 	}

@@ -12,6 +12,11 @@ import (
 
 // A Receipt holds what became of the reply to a request. It is safe for concurrent use.
 type Receipt struct {
+	// SendAside, if the transport sets it before the request is handled, sends a result while the handler has not
+	// returned. The server then runs a tool on the handler's own goroutine, which is quicker. If a driver holds that
+	// goroutine past the timeout, the server calls SendAside, and later ends the goroutine with [runtime.Goexit].
+	SendAside func(result any)
+
 	once    sync.Once
 	settled chan struct{}
 	lost    bool

@@ -24,7 +24,6 @@ type Registry struct {
 	configured    []*Database
 	// defaultName names the database that a session starts on.
 	defaultName string
-	runner      *runner
 
 	mu       sync.Mutex
 	sessions map[*Session]struct{}
@@ -35,7 +34,6 @@ func NewRegistry(s *settings.Settings, engines []engine.Engine) (*Registry, erro
 	r := &Registry{
 		engines: engines, ceiling: s.Policy.WithDefaults(), fixed: s.FixedConnections,
 		replyLimitSet: s.Policy.MaxResponseBytes != 0, defaultName: s.Default, sessions: map[*Session]struct{}{},
-		runner: newRunner(),
 	}
 	err := checkPolicy(r.ceiling)
 	for _, c := range s.Connections {
@@ -136,7 +134,6 @@ func (r *Registry) liveSessions() []*Session {
 
 // Close closes every pool. Sessions that are on loan close when they come back.
 func (r *Registry) Close() {
-	r.runner.stop()
 	var closing sync.WaitGroup
 	for _, session := range r.liveSessions() {
 		closing.Go(session.Close)

@@ -34,10 +34,10 @@ type Panic struct {
 
 func (p *Panic) Error() string { return fmt.Sprint("internal fault: ", p.Value) }
 
-// A supervisor waits for one task, and for no longer than the contexts of the task's sessions allow.
+// A supervisor watches one task, which may last no longer than the contexts of its sessions allow.
 type supervisor struct {
-	// outcome takes the task's own error, and that of its abandonment. The first one counts.
-	outcome chan error
+	// giveUp is called at most once, with mu held.
+	giveUp func(error)
 
 	mu        sync.Mutex
 	abandoned bool
@@ -50,23 +50,40 @@ type supervisorKey struct{}
 // Supervise runs task, and returns soon after the context of any [Database.Use] in it has ended, whatever the driver
 // does. After an error that wraps [Abandoned], the task is still inside the driver, and the caller must not touch
 // what the task may change. The task then sends no write, and ends when the driver returns.
-func (r *Registry) Supervise(ctx context.Context, task func(context.Context) error) error {
-	s := &supervisor{outcome: make(chan error, 2)}
-	ctx = context.WithValue(ctx, supervisorKey{}, s)
-	r.runner.start(func() { s.run(ctx, task) })
-	return <-s.outcome
+func Supervise(ctx context.Context, task func(context.Context) error) error {
+	outcome := make(chan error, 1)
+	go func() {
+		outcome <- SuperviseHere(ctx, task, func(err error) { outcome <- err })
+	}()
+	return <-outcome
 }
 
-func (s *supervisor) run(ctx context.Context, task func(context.Context) error) {
-	var err error = &Panic{Value: "the goroutine exited"}
+// SuperviseHere is [Supervise] on the caller's own goroutine, which spares a short call two handovers.
+// If the task is abandoned it never returns: giveUp gets the error on another goroutine, and this one exits later.
+func SuperviseHere(ctx context.Context, task func(context.Context) error, giveUp func(error)) (err error) {
+	growStack(0)
+	s := &supervisor{giveUp: giveUp}
 	defer func() {
 		cause := recover()
 		if cause != nil {
 			err = &Panic{Value: cause, Stack: debug.Stack()}
 		}
-		s.outcome <- err
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.abandoned {
+			runtime.Goexit()
+		}
 	}()
-	err = task(ctx)
+	return task(context.WithValue(ctx, supervisorKey{}, s))
+}
+
+// growStack has a new goroutine take its stack in one step, while there is little of it to move.
+// Growing deep in a read was a twentieth of a short call's time.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [12 << 10]byte
+	return room[i]
 }
 
 // A loan is one slot of a pool, in the hands of a task.
@@ -114,7 +131,7 @@ func (l *loan) abandon(cause error) {
 			WithHint("It was not sent again. Look at the data with query before you repeat it.")
 	}
 	failure.Err = &Abandoned{Database: l.db, Cause: cause}
-	l.outcome <- failure
+	l.giveUp(failure)
 }
 
 // proceed records whether anything may persist from now on. It ends the goroutine of an abandoned task,

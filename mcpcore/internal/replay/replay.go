@@ -148,9 +148,13 @@ func (w *Write) await(ctx context.Context) (*Reply, error) {
 }
 
 // End keeps the call's reply until it is delivered. A nil reply says that the call changed nothing.
+// Only the first End counts.
 func (w *Write) End(reply *Reply) {
 	w.store.mu.Lock()
 	defer w.store.mu.Unlock()
+	if !w.expires.IsZero() {
+		return
+	}
 	w.withdrawn, w.cancelled = w.lost(), nil
 	w.reply, w.expires = reply, time.Now().Add(lifetime)
 	close(w.ended)

@@ -6,6 +6,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/delivery"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/tools"
 )
 
@@ -26,7 +27,8 @@ type textContent struct {
 	Text string `json:"text"`
 }
 
-func (s *service) callTool(ctx context.Context, req *mcp.CallToolRequest) (mcp.Result, error) {
+// callTool calls done if it has to send the result aside, and so cannot return.
+func (s *service) callTool(ctx context.Context, req *mcp.CallToolRequest, done func()) (mcp.Result, error) {
 	call := tools.Request{
 		Name: req.Params.Name, Arguments: req.Params.Arguments, Requester: s.requester(req), Person: personOf(req),
 	}
@@ -39,18 +41,29 @@ func (s *service) callTool(ctx context.Context, req *mcp.CallToolRequest) (mcp.R
 			_ = req.Session.NotifyProgress(ctx, progress) // a client that cannot be told still gets its reply
 		}
 	}
+	receipt := delivery.FromContext(ctx)
+	if receipt != nil && receipt.SendAside != nil {
+		call.RespondAside = func(response tools.Response) {
+			defer done()
+			receipt.SendAside(resultOf(req, response))
+		}
+	}
 	response, err := s.Tools.Call(ctx, call)
 	if err != nil {
 		return nil, invalidParams(err)
 	}
+	return resultOf(req, response), nil
+}
+
+func resultOf(req *mcp.CallToolRequest, response tools.Response) mcp.Result {
 	if response.Question != nil {
-		return inputRequired(response.Question), nil
+		return inputRequired(response.Question)
 	}
 	result := &toolResult{Content: []textContent{{"text", response.Text}}, IsError: response.IsError}
 	if req.ProtocolVersion() >= sessionlessRevision {
 		result.ResultType = "complete"
 	}
-	return result, nil
+	return result
 }
 
 func invalidParams(err error) error {

@@ -13,6 +13,7 @@ type Requests struct {
 	running sync.WaitGroup
 }
 
+// begin notes a request until done is first called.
 func (r *Requests) begin(ctx context.Context) (_ context.Context, done func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	r.mu.Lock()
@@ -29,9 +30,11 @@ func (r *Requests) begin(ctx context.Context) (_ context.Context, done func()) {
 	return ctx, func() {
 		cancel()
 		r.mu.Lock()
-		delete(r.cancels, ctx)
-		r.mu.Unlock()
-		r.running.Done()
+		defer r.mu.Unlock()
+		if r.cancels[ctx] != nil {
+			delete(r.cancels, ctx)
+			r.running.Done()
+		}
 	}
 }
 

@@ -74,7 +74,7 @@ func (s *service) receive(next mcp.MethodHandler) mcp.MethodHandler {
 		switch req := req.(type) {
 		case *mcp.CallToolRequest:
 			if s.Tools.Offers(req.Params.Name) || !isAdded(ctx, req, next) {
-				return s.callTool(ctx, req)
+				return s.callTool(ctx, req, done)
 			}
 		case *mcp.ServerRequest[*mcp.InitializeParams]:
 			s.clients.remember(req)

@@ -20,6 +20,9 @@ type Request struct {
 	// Progress, unless nil, tells the client how far the call has come.
 	Progress func(done int64, message string)
 	Person   Person
+	// RespondAside, unless nil, sends a response from another goroutine, for a call that is stuck in a driver.
+	// [Set.Call] then never returns.
+	RespondAside func(Response)
 }
 
 // A Response is the text of a reply.
@@ -83,8 +86,16 @@ func (c *call) run(ctx context.Context) (any, error) { return supervised(ctx, c,
 
 // respond ends the call.
 func (c *call) respond(ctx context.Context, reply any, err error) Response {
+	unknown := conns.CodeOf(err) == engine.CodeOutcomeUnknown
+	if unknown && reply == nil {
+		reply = unknownOutcome{}
+	}
 	c.finish(ctx, err)
-	return Response{Text: c.render(reply, err), IsError: err != nil, Question: c.question}
+	response := Response{Text: c.render(reply, err), IsError: err != nil, Question: c.question}
+	if c.pending != nil && (c.trail.persisted || unknown) {
+		c.pending.End(&replay.Reply{Text: response.Text, Brief: briefReply(err), IsError: response.IsError})
+	}
+	return response
 }
 
 // supervised runs work so that neither a panic nor a driver that never returns can hold up the reply.
@@ -92,12 +103,20 @@ func (c *call) respond(ctx context.Context, reply any, err error) Response {
 func supervised[T any](ctx context.Context, c *call, work func(context.Context, *call) (T, error)) (T, error) {
 	var result, none T
 	working := *c
-	err := c.set.registry.Supervise(ctx, func(ctx context.Context) (err error) {
+	task := func(ctx context.Context) (err error) {
 		result, err = work(ctx, &working)
 		return err
-	})
-	if abandoned, ok := errors.AsType[*conns.Abandoned](err); ok {
-		c.db = abandoned.Database
+	}
+	var err error
+	if c.RespondAside == nil {
+		err = conns.Supervise(ctx, task)
+	} else {
+		err = conns.SuperviseHere(ctx, task, func(err error) {
+			c.noteAbandonment(err)
+			c.RespondAside(c.respond(ctx, nil, err))
+		})
+	}
+	if c.noteAbandonment(err) {
 		return none, err
 	}
 	*c = working
@@ -105,6 +124,15 @@ func supervised[T any](ctx context.Context, c *call, work func(context.Context, 
 		return none, c.internalFault(ctx, fault)
 	}
 	return result, err
+}
+
+// noteAbandonment reports whether err is that of work that was left behind, and takes the database from it.
+func (c *call) noteAbandonment(err error) bool {
+	abandoned, ok := errors.AsType[*conns.Abandoned](err)
+	if ok {
+		c.db = abandoned.Database
+	}
+	return ok
 }
 
 // internalFault logs a panic, and returns what the caller is told of it.

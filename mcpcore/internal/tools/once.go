@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"strings"
 
-	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/encode"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/replay"
@@ -19,9 +18,8 @@ func (c *call) mayPersist() bool {
 
 // runOnce runs a write, unless the call repeats one that took effect and whose reply was lost.
 func (c *call) runOnce(ctx context.Context) Response {
-	var kept *replay.Reply
 	c.pending = c.set.replies.Begin(ctx, c.replayKey())
-	defer func() { c.pending.End(kept) }()
+	defer c.pending.End(nil)
 	kept, err := c.pending.Earlier(ctx)
 	if err != nil {
 		return c.respond(ctx, nil, err)
@@ -29,18 +27,11 @@ func (c *call) runOnce(ctx context.Context) Response {
 	if kept != nil {
 		c.trail.replayed = true
 		c.finish(ctx, nil)
+		c.pending.End(kept) // this reply may be lost too
 		return Response{Text: markReplayed(kept.Text), IsError: kept.IsError}
 	}
 	reply, err := c.run(ctx)
-	unknown := conns.CodeOf(err) == engine.CodeOutcomeUnknown
-	if unknown && reply == nil {
-		reply = unknownOutcome{}
-	}
-	response := c.respond(ctx, reply, err)
-	if c.trail.persisted || unknown {
-		kept = &replay.Reply{Text: response.Text, Brief: briefReply(err), IsError: response.IsError}
-	}
-	return response
+	return c.respond(ctx, reply, err)
 }
 
 // unknownOutcome holds the fields of a write that was abandoned or panicked, and so could not give its own.

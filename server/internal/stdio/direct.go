@@ -83,10 +83,17 @@ func (d *directPath) start(request *jsonrpc.Request, receipt *delivery.Receipt) 
 	d.mu.Lock()
 	d.cancels[request.ID] = cancel
 	d.mu.Unlock()
-	work := func() {
-		result, err := d.call(ctx, &params)
+	respond := func(result any, err error) {
 		d.end(request.ID) // first, as the client may use the id again at once
-		d.answer(&jsonrpc.Response{ID: request.ID, Result: result, Error: err})
+		response := &jsonrpc.Response{ID: request.ID, Error: err}
+		if err == nil {
+			response.Result, response.Error = encodeResult(result)
+		}
+		d.answer(response)
+	}
+	receipt.SendAside = func(result any) { respond(result, nil) }
+	work := func() {
+		respond(d.handler(ctx, methodCallTool, &mcp.CallToolRequest{Session: d.session, Params: &params}))
 	}
 	select {
 	case d.spare <- work:
@@ -96,11 +103,7 @@ func (d *directPath) start(request *jsonrpc.Request, receipt *delivery.Receipt) 
 	return true
 }
 
-func (d *directPath) call(ctx context.Context, params *mcp.CallToolParamsRaw) (json.RawMessage, error) {
-	result, err := d.handler(ctx, methodCallTool, &mcp.CallToolRequest{Session: d.session, Params: params})
-	if err != nil {
-		return nil, err
-	}
+func encodeResult(result any) (json.RawMessage, error) {
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false)

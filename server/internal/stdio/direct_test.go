@@ -55,3 +55,14 @@ func TestCallIsCancelledOnEitherWay(t *testing.T) {
 		}
 	})
 }
+
+func TestResultSentAsideEndsItsCall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := start(t)
+		synctest.Wait()
+		p.send(toolCall(`"name":"wait","arguments":{"aside":true}`, false))
+		p.expect(`"id":1,"result":"sent aside"`)
+		p.send(wait(1, 0))
+		p.expect(`"id":1`, "finished")
+	})
+}

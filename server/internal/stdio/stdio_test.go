@@ -6,22 +6,32 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/delivery"
 )
 
 // testServer has one tool, which takes as many milliseconds as it is told and says how it ended.
-// For a further deafMS, at the start, it does not heed a cancellation.
+// For a further deafMS, at the start, it does not heed a cancellation. With aside it answers as a stuck call does.
 func testServer(ended chan<- string) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "test"}, nil)
 	server.AddTool(&mcp.Tool{Name: "wait", InputSchema: json.RawMessage(`{"type":"object"}`)},
 		func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			var arguments struct{ MS, DeafMS int }
+			var arguments struct {
+				MS, DeafMS int
+				Aside      bool
+			}
 			err := json.Unmarshal(request.Params.Arguments, &arguments)
+			if arguments.Aside {
+				delivery.FromContext(ctx).SendAside("sent aside")
+				runtime.Goexit()
+			}
 			time.Sleep(time.Duration(arguments.DeafMS) * time.Millisecond)
 			outcome := "finished"
 			select {
