@@ -24,6 +24,7 @@ type connector struct {
 	hosts    []host
 	base     *driver.Config
 	routines routineCache
+	ddl      ddlWatch
 	// skipped names the options that have no effect.
 	skipped, notices sqldb.Notices
 	// connected is set once a session has shown which options are variables.

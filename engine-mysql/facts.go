@@ -23,6 +23,8 @@ type facts struct {
 	version    int
 	database   string
 	foldsNames bool
+	// appliesKeys says that foreign keys act in the server, and not inside InnoDB.
+	appliesKeys bool
 }
 
 func (f facts) mysqlSince(version int) bool   { return f.product == mySQL && f.version >= version }

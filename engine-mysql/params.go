@@ -76,6 +76,9 @@ func (r *runner) prepare(stmt engine.Statement) (*sqldb.Stmt, []any, error) {
 }
 
 func (r *runner) args(stmt engine.Statement) ([]any, error) {
+	if stmt.Copies && stmt.Kind == engine.KindWrite {
+		return copiedArgs(stmt.Params)
+	}
 	args, err := sqldb.Args(stmt.Params, number)
 	if err != nil || len(stmt.ParamTypes) != len(args) {
 		return args, err

@@ -26,6 +26,9 @@ func (s *session) setUp() error {
 	if err := s.learn(); err != nil {
 		return err
 	}
+	if err := s.readKeyHandling(); err != nil {
+		return err
+	}
 	if err := s.vars.initialize(); err != nil {
 		return err
 	}

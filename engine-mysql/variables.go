@@ -27,6 +27,8 @@ type settings struct {
 	// ownSQL is for the engine's own queries, which MariaDB's Oracle mode would read and answer differently.
 	// They run with autocommit, and so need no rollback.
 	ownSQL bool
+	// restores is for statements that put rows back, whatever the mode was under which they were stored.
+	restores bool
 }
 
 func settingsFor(stmt engine.Statement, access access) settings {
@@ -34,6 +36,7 @@ func settingsFor(stmt engine.Statement, access access) settings {
 	if stmt.Kind == engine.KindRead {
 		want.maxRows = stmt.MaxRows
 	}
+	want.restores = stmt.Copies && stmt.Kind == engine.KindWrite
 	return want
 }
 
@@ -119,6 +122,9 @@ func (v *variables) assignments(want settings) []assignment {
 	sqlMode := v.sqlMode
 	if want.ownSQL && (v.facts.product == mariaDB || hidesTableOptions(sqlMode)) {
 		sqlMode = "STRICT_TRANS_TABLES"
+	}
+	if want.restores {
+		sqlMode = "NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES"
 	}
 	list := []assignment{
 		{"sql_mode", "'" + sqlMode + "'"}, // The gate has read the statement by it.

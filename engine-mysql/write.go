@@ -80,15 +80,17 @@ func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) 
 		return t.administer(ctx, stmt, sink)
 	}
 	// A write that was interrupted counts as failed, since the core can still roll it back.
-	err = c.watchReading(ctx, func(i *interrupter) (err error) {
+	err = c.watchReading(ctx, func(i *interrupter) error {
 		if err := t.admit(stmt); err != nil {
 			return err
 		}
-		if stmt.Kind == engine.KindRead {
-			return c.runner.query(i, stmt, sink)
-		}
-		result, err = c.runner.write(stmt, sink)
-		return err
+		return c.runner.counting(stmt.Count, func() (err error) {
+			if stmt.Kind == engine.KindRead {
+				return c.runner.query(i, stmt, sink)
+			}
+			result, err = c.runner.write(stmt, sink)
+			return err
+		})
 	})
 	t.noteFailure(ctx, err)
 	return result, c.failure(err)
@@ -98,7 +100,7 @@ func (t *tx) admit(stmt engine.Statement) error {
 	c := t.conn
 	want := settingsFor(stmt, readWrite)
 	want.idleLimit = t.idleLimit
-	if stmt.Kind != engine.KindRead {
+	if stmt.Kind != engine.KindRead && !want.restores {
 		c.lastWrite = want
 	}
 	if err := c.vars.apply(want); err != nil {

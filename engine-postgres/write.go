@@ -112,6 +112,9 @@ func (w *write) try(ctx context.Context, trials, work []wire.Step) error {
 		steps = append(steps, trials...)
 		steps = append(steps, wire.Step{SQL: "RELEASE " + savepoint, Reuse: true})
 	}
+	if w.stmt.Count != nil && c.has(guardCatalogWatch) {
+		work = c.counted(work, w.stmt.Count)
+	}
 	err := c.wire.Run(ctx, append(steps, work...)...)
 	if errors.Is(err, engine.ErrStop) {
 		return w.afterStop()

@@ -16,7 +16,7 @@ const (
 	statements = 150
 )
 
-var elapsed = regexp.MustCompile(`"elapsedMs":\d+`)
+var elapsed = regexp.MustCompile(`"elapsedMs":\d+|"undoId":"\w+"`)
 
 // TestNoReplyDependsOnPrivateData sends generated statements to two databases that differ only in what is private.
 // No reply may hold the marker, and the two must answer alike, which also rules out a filter or an order that tells.

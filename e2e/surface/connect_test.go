@@ -112,7 +112,7 @@ func TestModes(t *testing.T) {
 		readonly.Fail(t, "refused", "transaction", args{"sqls": []string{insert}})
 		readonly.Fail(t, "refused", "query", args{"sql": insert})
 
-		readwrite := serve(t, db, nil)
+		readwrite := serve(t, db, env{"UNDO": "off"})
 		contains(t, readwrite.Fail(t, "refused", "query", args{"sql": insert}).String("hint"), "execute")
 		wantReply(t, readwrite.OK(t, "execute", args{"sql": "INSERT INTO t (v) VALUES (?)", "params": []int{7}}),
 			`"mode":"readwrite","affectedRows":1,"insertId":`+pick(db, "1", "0", "1"))

@@ -115,7 +115,7 @@ func TestSchemasArePlainAndAnnotationsTrue(t *testing.T) {
 			want = strings.Replace(want, "query", "", 1)
 		}
 		wantList(t, readOnly, strings.Fields(want)...)
-		wantList(t, destructive, "execute", "transaction")
+		wantList(t, destructive, "execute", "transaction", "undo")
 	}
 }
 

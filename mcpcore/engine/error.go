@@ -21,6 +21,7 @@ const (
 	CodeConnectionFailed   Code = "connection_failed"
 	CodeUnexpectedRowCount Code = "unexpected_row_count"
 	CodeOutcomeUnknown     Code = "outcome_unknown"
+	CodeConflict           Code = "conflict" // rows have changed since the write that was to be undone
 )
 
 // Cause marks the SQL errors for which the core can suggest a fix from the catalog.

@@ -50,6 +50,12 @@ type Statement struct {
 	Input io.Reader
 	// Session marks a script's statement that changes no rows, but only the session or its transaction.
 	Session bool
+	// Copies marks a statement of the core's own that reads or restores rows as a [RowCopier] described.
+	Copies bool
+	// AddedReturning marks a statement whose RETURNING clause is all the core's, and must not change what it stores.
+	AddedReturning bool
+	// Count, unless nil, asks [Tx.Exec] for the rows that change; see [CopySyntax.Counting].
+	Count *Count
 }
 
 // Two entries of [Statement.ParamTypes] for a marker that meets an expression or a literal, which has no declared type.

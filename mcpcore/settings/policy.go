@@ -23,7 +23,21 @@ type Policy struct {
 	AllowFunctions []string
 	// MaskColumns and HideTables are globs, such as "*.email" and "audit_*".
 	MaskColumns, HideTables []string
+	Undo                    Undo
+	// UndoMaxRows bounds the rows that are kept to undo one call, and UndoKeep how long they are kept.
+	UndoMaxRows int
+	UndoKeep    time.Duration
 }
+
+// Undo says whether writes are recorded so that they can be undone. The zero Undo is unset.
+type Undo int
+
+// The choices of [Policy.Undo].
+const (
+	UndoOff      Undo = iota + 1
+	UndoOn            // where that can be done
+	UndoRequired      // and a write that cannot be undone whole is refused
+)
 
 // Confirm says which writes need a person's approval. A greater value asks more often.
 type Confirm int
@@ -44,5 +58,8 @@ func (p Policy) WithDefaults() Policy {
 	p.MaxResponseBytes = cmp.Or(p.MaxResponseBytes, 256<<10)
 	p.MaxCellBytes = cmp.Or(p.MaxCellBytes, 16<<10)
 	p.MaxPoolSize = cmp.Or(p.MaxPoolSize, 10)
+	p.Undo = cmp.Or(p.Undo, UndoOn)
+	p.UndoMaxRows = cmp.Or(p.UndoMaxRows, 100_000)
+	p.UndoKeep = cmp.Or(p.UndoKeep, 24*time.Hour)
 	return p
 }

@@ -29,6 +29,8 @@ type Settings struct {
 	ExportDir string
 	// ImportDir, unless empty, is the folder from which tools may read files. They may read those of ExportDir too.
 	ImportDir string
+	// UndoDir, unless empty, is the folder that keeps what it takes to undo writes. Otherwise that is kept in memory.
+	UndoDir string
 	// Audit, unless nil, takes one JSON line in each Write. If it has a method Sync() error,
 	// that is called before a write runs.
 	Audit io.Writer

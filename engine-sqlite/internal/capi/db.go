@@ -47,6 +47,7 @@ type DB struct {
 	// SQLite holds these only as integers, which would not keep them from the garbage collector.
 	onAuthorize func(*libc.TLS, uintptr, int32, uintptr, uintptr, uintptr, uintptr) int32
 	onBusy      func(*libc.TLS, uintptr, int32) int32
+	onPreupdate func(*libc.TLS, uintptr, uintptr, int32, uintptr, uintptr, int64, int64)
 	onUpdate    func(*libc.TLS, uintptr, int32, uintptr, uintptr, int64)
 	onMissing   func(*libc.TLS, uintptr, uintptr, int32, uintptr)
 	onCompare   func(*libc.TLS, uintptr, int32, uintptr, int32, uintptr) int32

@@ -96,6 +96,22 @@ func PrimaryKey(table *engine.Table) []string {
 	return nil
 }
 
+// RowKey returns the primary key, or else a unique index on columns that cannot be null, or nil.
+func RowKey(table *engine.Table) []string {
+	if key := PrimaryKey(table); key != nil {
+		return key
+	}
+	mayBeNull := func(name string) bool {
+		return !slices.ContainsFunc(table.Columns, func(c engine.Column) bool { return c.Name == name && !c.Nullable })
+	}
+	for _, index := range table.Indexes {
+		if index.Unique && index.Where == "" && !index.Invalid && !slices.ContainsFunc(index.Columns, mayBeNull) {
+			return index.Columns
+		}
+	}
+	return nil
+}
+
 // ColumnKey returns "PRI" for a column of the primary key, "UNI" for one that is unique by itself,
 // "MUL" for the first column of any other index, and otherwise nothing.
 func ColumnKey(table *engine.Table, column string) string {

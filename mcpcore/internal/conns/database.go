@@ -33,6 +33,9 @@ type Database struct {
 	pool     *pool
 	catalog  *catalog.Cache
 	privacy  *privacy.Policy
+	memo     *catalog.Memo
+	// tunnelled says that the location is as another machine sees it.
+	tunnelled bool
 }
 
 var lastID atomic.Uint64
@@ -57,7 +60,9 @@ func open(name string, eng engine.Engine, cfg engine.Config, policy settings.Pol
 		pool:     newPool(connector, policy.MaxPoolSize, policy.QueryTimeout),
 		catalog:  catalog.NewCache(),
 		privacy:  private,
+		memo:     &catalog.Memo{},
 	}
+	db.tunnelled = cfg.Dial != nil
 	if limiter, ok := connector.(engine.ModeLimiter); ok {
 		db.restrict(limiter.MaxMode())
 	}

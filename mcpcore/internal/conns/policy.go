@@ -22,10 +22,21 @@ func under(p, ceiling settings.Policy) settings.Policy {
 		MaxAffectedRows:  lower(p.MaxAffectedRows, ceiling.MaxAffectedRows),
 		MaxPoolSize:      lower(p.MaxPoolSize, ceiling.MaxPoolSize),
 		ConfirmWrites:    max(p.ConfirmWrites, ceiling.ConfirmWrites),
+		Undo:             undoUnder(p.Undo, ceiling.Undo),
+		UndoMaxRows:      lower(p.UndoMaxRows, ceiling.UndoMaxRows),
+		UndoKeep:         lower(p.UndoKeep, ceiling.UndoKeep),
 		AllowFunctions:   slices.Concat(ceiling.AllowFunctions, p.AllowFunctions),
 		MaskColumns:      slices.Concat(ceiling.MaskColumns, p.MaskColumns),
 		HideTables:       slices.Concat(ceiling.HideTables, p.HideTables),
 	}
+}
+
+// undoUnder lets a connection choose, unless the server requires undo.
+func undoUnder(choice, ceiling settings.Undo) settings.Undo {
+	if choice == 0 || ceiling == settings.UndoRequired {
+		return ceiling
+	}
+	return choice
 }
 
 // lower returns the smaller of two limits, of which zero means unset.
@@ -49,6 +60,8 @@ func checkPolicy(p settings.Policy) error {
 		return fmt.Errorf("MAX_RESPONSE_BYTES must be at least %d", minResponseBytes)
 	case p.MaxRows < 0 || p.MaxCellBytes < 0 || p.MaxAffectedRows < 0 || p.MaxPoolSize < 0 || p.QueryTimeout < 0 || p.WriteTimeout < 0:
 		return errors.New("a limit or a timeout is negative")
+	case p.UndoMaxRows < 0 || p.UndoKeep < 0:
+		return errors.New("a limit of undo is negative")
 	default:
 		_, err := privacy.NewPolicy(p.MaskColumns, p.HideTables, "")
 		return err

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/impact"
 )
@@ -73,7 +74,7 @@ func NewWatch(ctx context.Context, lease *conns.Lease, step conns.Checked, im im
 		return w, nil
 	}
 	masked := func(column string) bool { return lease.Masked(im.Table.Name, column) }
-	w.key = keyColumns(im.Table)
+	w.key = catalog.RowKey(im.Table)
 	if w.key == nil || slices.ContainsFunc(w.key, masked) {
 		w.missing = im.Table.Name.Name + hasNoKey
 		return w, nil

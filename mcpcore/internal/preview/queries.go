@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
-	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/gate"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
 )
@@ -30,22 +29,6 @@ const (
 	byCounter                     // read the generated keys above the highest so far
 	byTable                       // read the whole of a small table, before and after
 )
-
-// keyColumns returns the primary key, or else a unique index on columns that cannot be null.
-func keyColumns(table *engine.Table) []string {
-	if key := catalog.PrimaryKey(table); key != nil {
-		return key
-	}
-	mayBeNull := func(name string) bool {
-		return !slices.ContainsFunc(table.Columns, func(c engine.Column) bool { return c.Name == name && !c.Nullable })
-	}
-	for _, index := range table.Indexes {
-		if index.Unique && !index.Invalid && index.Where == "" && !slices.ContainsFunc(index.Columns, mayBeNull) {
-			return index.Columns
-		}
-	}
-	return nil
-}
 
 // choose settles on the first method that suits the statement and whose queries pass the gate.
 func (w *Watch) choose(ctx context.Context) error {

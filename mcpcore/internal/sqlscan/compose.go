@@ -19,12 +19,14 @@ type Composer struct {
 	// positions gives the place in values of each marker token of source, and numbers the new number of each place.
 	positions, numbers map[int]int
 	out                strings.Builder
+	// copied has the place in values of each of Params that came from source.
+	copied map[int]int
 }
 
 // NewComposer returns a composer that copies from source, which takes these values.
 func NewComposer(source *Statement, values []engine.Value, d *engine.Dialect) *Composer {
 	positions := MarkerPositions(source.Tokens, d)
-	return &Composer{dialect: d, source: source, values: values, positions: positions, numbers: map[int]int{}}
+	return &Composer{dialect: d, source: source, values: values, positions: positions, numbers: map[int]int{}, copied: map[int]int{}}
 }
 
 // Text writes SQL as it is.
@@ -51,9 +53,29 @@ func (c *Composer) Copy(start, end int) {
 			c.Text(" " + marker(c.dialect, number) + " ") // one use may give the type of another
 		default:
 			c.Value(c.values[position])
-			c.numbers[position] = len(c.Params)
+			c.numbers[position], c.copied[len(c.Params)-1] = len(c.Params), position
 		}
 	}
+}
+
+// Types returns [engine.Statement.ParamTypes] for Params, given those of the source.
+func (c *Composer) Types(sourceTypes []string) []string {
+	if sourceTypes == nil {
+		return nil
+	}
+	types := make([]string, len(c.Params))
+	for i, position := range c.copied {
+		types[i] = sourceTypes[position]
+	}
+	return types
+}
+
+// Reset starts another statement from the same source.
+func (c *Composer) Reset() {
+	c.Params = nil
+	c.out.Reset()
+	clear(c.numbers)
+	clear(c.copied)
 }
 
 // String returns what has been written.

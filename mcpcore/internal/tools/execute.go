@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/encode"
 )
 
 func executeTool() *tool {
@@ -23,6 +24,8 @@ type executeHead struct {
 	dryRunMark
 	counts
 	cut
+	effectFields
+	undoFields
 	effects
 	extras
 }
@@ -33,6 +36,8 @@ const executeHeadBytes = 128
 type executeFailure struct {
 	AffectedRows *int64 `json:"affectedRows,omitempty"`
 	RolledBack   bool   `json:"rolledBack"`
+	cut
+	effectFields
 	extras
 }
 
@@ -56,13 +61,21 @@ func (c *call) execute(ctx context.Context, sql string, params []engine.Value) (
 		return nil, err
 	case err != nil:
 		failed := executeFailure{AffectedRows: unexpectedCount(w, err), RolledBack: w.RolledBack}
+		failed.effectFields = c.refusedEffects(w, err, &failed.cut)
 		failed.Notices = c.noticesOfFailure(w.outputs, failed, err)
 		return failed, err
 	}
 	out, rows := w.outputs[0], w.outputs[0].rows
 	head := executeHead{Mode: c.policy().Mode.String(), dryRunMark: mark, counts: countsOf(w.Results[0])}
-	head.extras = out.fit(req.rowBytes())
+	var marks cut
+	head.effectFields, head.undoFields = c.effectFields(&w.Total, w.Namer, &marks), c.undoFields(w.Outcome, &marks)
+	room := req.rowBytes() - len(encode.Marshal(head.effectFields)) - len(encode.Marshal(head.undoFields))
+	rows.Shrink(room)
+	head.extras = out.fit(room)
 	head.cut = out.cut()
+	if marks.Truncated {
+		head.Truncated, head.TruncatedBy = true, marks.TruncatedBy
+	}
 	if req.dryRun {
 		budget := c.budget(head)
 		budget.Left -= len(rows.JSON())

@@ -30,6 +30,7 @@ func (c *call) describeWrite(req writeRequest, outcome *write.Outcome) string {
 		out.WriteString(printable(q.Untried) + "\n")
 	} else {
 		fmt.Fprintf(&out, "It changes %s. It was tried and rolled back.\n", write.Rows(outcome.Rows))
+		out.WriteString(describeEffects(outcome))
 	}
 	reasons := map[int]string{}
 	for _, reason := range q.Reasons {
@@ -50,6 +51,29 @@ func (c *call) describeWrite(req writeRequest, outcome *write.Outcome) string {
 	}
 	if left := len(req.steps) - len(texts); left > 0 {
 		fmt.Fprintf(&out, "\n%d more steps are not shown.\n", left)
+	}
+	return out.String()
+}
+
+// describeEffects says what the count of rows does not, and whether there will be a way back.
+func describeEffects(outcome *write.Outcome) string {
+	const maxLines = 30
+	tables, lines := listEffects(&outcome.Total, outcome.Namer)
+	if !outcome.Total.Plain {
+		for _, t := range slices.Backward(tables) {
+			rows := engine.Changes{Inserted: t.Inserted, Updated: t.Updated, Deleted: t.Deleted}
+			lines = slices.Insert(lines, 0, "In "+t.Table+" it "+spellChanges(rows)+".")
+		}
+	}
+	if len(lines) > maxLines {
+		lines = append(lines[:maxLines], fmt.Sprintf("%d more effects are not shown.", len(lines)-maxLines))
+	}
+	if outcome.NoUndo != nil {
+		lines = append(lines, "It cannot be undone. "+outcome.Namer.Obstacle(outcome.NoUndo))
+	}
+	var out strings.Builder
+	for _, line := range lines {
+		out.WriteString(printable(line) + "\n")
 	}
 	return out.String()
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/audit"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/replay"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/undo"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/write"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
 )
@@ -29,6 +30,8 @@ type tool struct {
 	showsSchema bool
 	// opensTargets marks a tool that may reach any server, where the caller may connect to new targets.
 	opensTargets bool
+	// undoes marks the tool that UNDO=off rules out.
+	undoes bool
 	// connection, unless empty, is the only connection that the tool runs on.
 	connection string
 	// run returns a struct with the fields of the reply, which go with the error's if it fails.
@@ -47,12 +50,15 @@ const (
 
 // allowedBy reports whether the policy's mode allows the tool.
 func (t *tool) allowedBy(policy settings.Policy) bool {
-	return t.effect != changesData || policy.Mode > engine.ReadOnly
+	return (t.effect != changesData || policy.Mode > engine.ReadOnly) && (!t.undoes || policy.Undo != settings.UndoOff)
 }
 
 func (t *tool) checkMode(policy settings.Policy) error {
 	if t.allowedBy(policy) {
 		return nil
+	}
+	if policy.Mode > engine.ReadOnly {
+		return engine.Errorf(engine.CodeRefused, "The operator has turned undo off (UNDO).")
 	}
 	return engine.Errorf(engine.CodeRefused, "The tool %s is not allowed in readonly mode.", t.name).
 		WithHint("Use query to read. Only the operator can change the mode (PERMISSION_MODE), at start.")
@@ -74,15 +80,21 @@ type Set struct {
 	redactor *audit.Redactor
 	tools    []*tool
 	replies  replay.Store
+	records  *undo.Store
 	tickets  approval.Tickets[write.Terms]
 }
 
 // NewSet checks the saved queries and the choice of tools. The settings must have a logger.
 func NewSet(s *settings.Settings, registry *conns.Registry, engines []engine.Engine) (*Set, error) {
 	set := &Set{settings: s, registry: registry, tools: []*tool{
-		schemaTool(), queryTool(s.ExportDir != ""), executeTool(), transactionTool(), listTablesTool(), describeTableTool(),
+		schemaTool(), queryTool(s.ExportDir != ""), executeTool(), transactionTool(), undoTool(),
+		listTablesTool(), describeTableTool(),
 		searchSchemaTool(), explainTool(), diagnoseTool(), connectTool(engines), disconnectTool(), statusTool(),
 	}}
+	var err error
+	if set.records, err = undo.NewStore(s.UndoDir); err != nil {
+		return nil, err
+	}
 	if s.Audit != nil {
 		set.audit = audit.New(s.Audit)
 		set.redactor = audit.NewRedactor(engines)

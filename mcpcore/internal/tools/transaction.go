@@ -35,6 +35,8 @@ type transactionReply struct {
 	dryRunMark
 	StepCount int `json:"stepCount"`
 	cut
+	effectFields
+	undoFields
 	Steps []stepReply `json:"steps"`
 }
 
@@ -43,6 +45,7 @@ type stepReply struct {
 	SQL   string `json:"sql"`
 	counts
 	cut
+	effectFields
 	effects
 	extras
 	Rows json.RawMessage `json:"rows,omitempty"`
@@ -56,6 +59,7 @@ type transactionFailure struct {
 	// AffectedRows is the total that passed a limit.
 	AffectedRows *int64 `json:"affectedRows,omitempty"`
 	cut
+	effectFields
 	CommittedSteps []int `json:"committedSteps"`
 	extras
 }
@@ -87,12 +91,14 @@ func (c *call) transactionReply(steps []writeStep, w written, sqlBytes int) tran
 		Committed: !w.RolledBack, Mode: c.policy().Mode.String(), dryRunMark: markDryRun(w.RolledBack),
 		StepCount: len(steps), Steps: []stepReply{},
 	}
+	reply.effectFields, reply.undoFields = c.effectFields(&w.Total, w.Namer, &reply.cut), c.undoFields(w.Outcome, &reply.cut)
 	budget := c.budget(reply)
 	for i, given := range steps {
 		out := w.outputs[i]
 		step := stepReply{Index: i, SQL: encode.Clip(given.SQL, sqlBytes), counts: countsOf(w.Results[i])}
 		step.extras = out.fit(c.policy().MaxResponseBytes)
 		step.cut = out.cut()
+		step.effectFields = c.effectFields(&w.Effects[i], w.Namer, &step.cut)
 		if returnedRows(out.rows) {
 			step.Rows = out.rows.JSON()
 		}
@@ -114,6 +120,7 @@ func (c *call) transactionFailure(w written, err error) transactionFailure {
 	if conns.CodeOf(err) != engine.CodeOutcomeUnknown {
 		reply.Committed = new(false)
 	}
+	reply.effectFields = c.refusedEffects(w, err, &reply.cut)
 	budget := c.budget(reply)
 	budget.Admit(failureOf(err, c.policy().MaxResponseBytes))
 	reply.CommittedSteps = encode.Take(budget, w.Persisted)

@@ -10,6 +10,7 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/encode"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/gate"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/undo"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/write"
 )
 
@@ -44,6 +45,8 @@ func newWriteStep(sql string, params []engine.Value, args arguments) (writeStep,
 type writeRequest struct {
 	steps  []writeStep
 	dryRun bool
+	// undoes, unless nil, is the record to take back. The only step then just describes it.
+	undoes *undo.Record
 	// rowBytes is the room for the rows that the statements return, all together.
 	rowBytes func() int
 }
@@ -53,6 +56,9 @@ type written struct {
 	*write.Outcome
 	// outputs holds what the database sent for each step that began.
 	outputs []*output
+	// differs and conflicts are what an undo found.
+	differs   []string
+	conflicts []conflictReply
 }
 
 // write runs the statements, with a person's approval if they need it. The outcome is nil if none was sent.
@@ -73,6 +79,9 @@ func (c *call) write(ctx context.Context, req writeRequest) (written, error) {
 
 // attemptWrite passes every statement through the gate and then runs them.
 func (c *call) attemptWrite(ctx context.Context, req writeRequest, approved *write.Terms) (written, error) {
+	if req.undoes != nil {
+		return c.attemptUndo(ctx, req, approved)
+	}
 	return withSession(ctx, c, func(ctx context.Context, lease *conns.Lease) (w written, err error) {
 		steps := make([]conns.Checked, len(req.steps))
 		expected := make([]*int64, len(req.steps))
@@ -85,10 +94,8 @@ func (c *call) attemptWrite(ctx context.Context, req writeRequest, approved *wri
 			}
 			collected.listen(&steps[i])
 		}
-		job := write.Job{Steps: steps, DryRun: req.dryRun, ExpectRows: expected, Approved: approved}
-		if c.set.audit != nil {
-			job.Record = c.recordWrite
-		}
+		job := c.newJob(req, approved)
+		job.Steps, job.ExpectRows, job.Keeper = steps, expected, keeper{c, req.summary()}
 		job.Sink = func(step int) engine.Sink {
 			if step == 0 {
 				collected.restart(req.rowBytes())
@@ -104,15 +111,36 @@ func (c *call) attemptWrite(ctx context.Context, req writeRequest, approved *wri
 		if w.FailedAt != nil {
 			err = diagnosed(ctx, lease, steps[*w.FailedAt], err)
 		}
-		c.trail.persisted = !w.RolledBack
-		if !w.RolledBack || req.dryRun {
-			c.trail.rows = w.Rows
-		}
+		c.noteOutcome(req, w.Outcome)
 		if !w.RolledBack && slices.ContainsFunc(steps, func(step conns.Checked) bool { return step.Kind == engine.KindAdmin }) {
 			c.set.registry.SchemaChanged(c.db)
 		}
 		return w, err
 	})
+}
+
+func (c *call) newJob(req writeRequest, approved *write.Terms) write.Job {
+	job := write.Job{DryRun: req.dryRun, Approved: approved}
+	if c.set.audit != nil {
+		job.Record = c.recordWrite
+	}
+	return job
+}
+
+func (c *call) noteOutcome(req writeRequest, outcome *write.Outcome) {
+	c.trail.persisted = !outcome.RolledBack
+	if !outcome.RolledBack || req.dryRun {
+		c.trail.rows = outcome.Rows
+	}
+}
+
+// summary returns the first statements, as many as a list of writes may show.
+func (req writeRequest) summary() string {
+	text := req.steps[0].SQL
+	for i := 1; i < len(req.steps) && len(text) <= statementBytes; i++ {
+		text += "; " + req.steps[i].SQL
+	}
+	return text
 }
 
 // counts holds what a statement did.

@@ -3,6 +3,7 @@ package write
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -29,6 +30,8 @@ type Reason struct {
 type Terms struct {
 	// Counts are the rows of each step, or nil if the job was not tried.
 	Counts []int64
+	// Overwritten are the rows that each updated or deleted by any route.
+	Overwritten []int64
 }
 
 func (p *plan) needsConsent() bool {
@@ -62,7 +65,8 @@ func (p *plan) runOrAsk(ctx context.Context) (*Outcome, error) {
 	}
 	outcome, err := p.try(ctx, trial{mayCommit: !asks})
 	switch {
-	case conns.CodeOf(err) == engine.CodeRefused && outcome != nil && outcome.FailedAt != nil && outcome.RolledBack && !p.limited():
+	case conns.CodeOf(err) == engine.CodeRefused && outcome != nil && outcome.FailedAt != nil && outcome.RolledBack && !p.limited() &&
+		!errors.Is(err, errNotUndoable):
 		// It calls a function whose work cannot be counted or undone.
 		return untried("It could not be tried first: " + p.lease.Scrub(err).Error())
 	case err != nil || !outcome.RolledBack:
@@ -70,8 +74,10 @@ func (p *plan) runOrAsk(ctx context.Context) (*Outcome, error) {
 	case asks:
 		outcome.Question = &Question{Reasons: reasons}
 	}
-	for _, result := range outcome.Results {
-		outcome.Question.Terms.Counts = append(outcome.Question.Terms.Counts, result.AffectedRows)
+	terms := &outcome.Question.Terms
+	for i, result := range outcome.Results {
+		terms.Counts = append(terms.Counts, result.AffectedRows)
+		terms.Overwritten = append(terms.Overwritten, outcome.Effects[i].Overwritten)
 	}
 	return outcome, nil
 }

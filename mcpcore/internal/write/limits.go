@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/capture"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/impact"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
 )
 
 // expected returns the only number of rows that step i may match, or nil.
@@ -102,8 +104,14 @@ func (p *plan) admit(i int) error {
 	}
 }
 
-// checkCount judges the rows of step i, and the job's total with them.
-func (p *plan) checkCount(i int, rows, total int64) error {
+// guarded reports whether a limit or a person depends on the job's effects.
+func (p *plan) guarded() bool {
+	return p.policy.MaxAffectedRows > 0 || p.policy.ConfirmWrites != settings.ConfirmNever || p.DryRun
+}
+
+// checkCount judges the rows and the effects of step i, and the effects of all the steps so far.
+func (p *plan) checkCount(i int, rows int64, effects, all *capture.Effects) error {
+	total := all.Added + all.Overwritten
 	mismatch := func(format string, args ...any) *engine.Error {
 		return engine.Errorf(engine.CodeUnexpectedRowCount, format, args...)
 	}
@@ -111,12 +119,18 @@ func (p *plan) checkCount(i int, rows, total int64) error {
 	case most > 0 && total > most:
 		return mismatch("The write reached %s, and MAX_AFFECTED_ROWS is %d.", Rows(total), most).
 			WithHint("Narrow the WHERE, or have the operator raise the limit.")
+	case most > 0 && effects.Uncounted() != nil:
+		return engine.Errorf(engine.CodeRefused, "MAX_AFFECTED_ROWS cannot be enforced. %s", p.namer.Caveat(*effects.Uncounted())).
+			WithHint("Nothing was changed. Change the dependent rows first, or have the operator unset MAX_AFFECTED_ROWS.")
 	case p.expected(i) != nil && rows != *p.expected(i):
 		return mismatch("The statement matched %s, and expectRows is %d.", Rows(rows), *p.expected(i)).
 			WithHint("Set dryRun, without expectRows, to see which rows it matches.")
 	case p.Approved != nil && p.Approved.Counts != nil && rows != p.Approved.Counts[i]:
 		return mismatch("The statement now matches %s, but the approval was for %d.", Rows(rows), p.Approved.Counts[i]).
 			WithHint("The data changed in the meantime. Call again to ask afresh.")
+	case p.Approved != nil && p.Approved.Counts != nil && effects.Overwritten > p.Approved.Overwritten[i]:
+		return mismatch("The statement now updates or deletes %s in all, but the approval was for %d.",
+			Rows(effects.Overwritten), p.Approved.Overwritten[i]).WithHint("The data changed in the meantime. Call again to ask afresh.")
 	default:
 		return nil
 	}

@@ -8,9 +8,11 @@ import (
 	"time"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/capture"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/impact"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/preview"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/undo"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
 )
 
@@ -25,6 +27,8 @@ type Job struct {
 	// Record, unless nil, is called once, at the last moment when its failure can still keep the job from
 	// having any effect. It gets the number of rows changed, or nil if that moment is before the job runs.
 	Record func(rows *int64) error
+	// Keeper, unless nil, stores what it takes to undo the job.
+	Keeper Keeper
 	// DryRun rolls the job back, and previews its steps.
 	DryRun bool
 	// ExpectRows, unless nil, has an entry for each step: nil, or the only number of rows that the step may match.
@@ -47,6 +51,15 @@ type Outcome struct {
 	// Impacts has an entry for each step of a dry run or a question, and Previews for each that was tried.
 	Impacts  []impact.Impact
 	Previews []preview.Preview
+	// Effects has an entry for each of Results, and Total is their sum. Namer puts their tables into words.
+	Effects []capture.Effects
+	Total   capture.Effects
+	Namer   *Namer
+	// Undoable says that the job can be undone, or could be if it were committed; UndoID is then set if it was.
+	// Otherwise NoUndo is the reason, unless there is nothing to undo or no undo at all.
+	Undoable bool
+	UndoID   string
+	NoUndo   *undo.Obstacle
 	// Question is set, with no error, when the job must wait for a person's approval.
 	Question *Question
 }
@@ -57,13 +70,28 @@ type plan struct {
 	lease  *conns.Lease
 	policy *settings.Policy
 	// impacts is nil when no guard has a use for them.
-	impacts []impact.Impact
+	impacts  []impact.Impact
+	captures *capture.Plan
+	namer    *Namer
+	// blind is set for a second attempt, after the capture of rows has spoiled the first.
+	blind bool
+	// restore and vet are set for a job that is an undo.
+	restore *undo.Restore
+	vet     undo.Vetter
+}
+
+func newPlan(ctx context.Context, lease *conns.Lease, job Job) (*plan, error) {
+	hidden, err := lease.HiddenTables(ctx)
+	return &plan{Job: job, lease: lease, policy: &lease.Database.Policy, namer: &Namer{Hidden: hidden}}, err
 }
 
 // Run runs a job in one transaction, or by itself if it is one statement that cannot be in any.
 // The outcome is nil if the failure is not the job's own and nothing was sent.
 func Run(ctx context.Context, lease *conns.Lease, job Job) (*Outcome, error) {
-	p := &plan{Job: job, lease: lease, policy: &lease.Database.Policy}
+	p, err := newPlan(ctx, lease, job)
+	if err != nil {
+		return nil, err
+	}
 	if err := p.assess(ctx); err != nil {
 		return nil, err
 	}
@@ -72,14 +100,34 @@ func Run(ctx context.Context, lease *conns.Lease, job Job) (*Outcome, error) {
 			return &Outcome{FailedAt: &i, RolledBack: true}, AtStep(err, i, len(job.Steps))
 		}
 	}
-	switch {
-	case job.DryRun:
-		return p.try(ctx, trial{})
-	case p.needsConsent():
-		return p.runOrAsk(ctx)
-	default:
-		return p.run(ctx)
+	err = p.reach(ctx, func(ctx context.Context) (err error) {
+		p.captures, err = capture.NewPlan(ctx, lease, p.Steps, p.guarded())
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
+	return p.dispatch(ctx)
+}
+
+// dispatch runs a job that the guards have admitted.
+func (p *plan) dispatch(ctx context.Context) (outcome *Outcome, err error) {
+	p.namer.short = p.captures.Short
+	err = p.requireUndo(p.captures.Obstacle)
+	switch {
+	case err != nil:
+		outcome = &Outcome{RolledBack: true}
+	case p.DryRun:
+		outcome, err = p.try(ctx, trial{})
+	case p.needsConsent():
+		outcome, err = p.runOrAsk(ctx)
+	default:
+		outcome, err = p.run(ctx)
+	}
+	if outcome != nil {
+		outcome.Namer = p.namer
+	}
+	return outcome, err
 }
 
 // AtStep says which of several statements was turned down before any ran.
@@ -131,7 +179,10 @@ func (p *plan) runAlone(ctx context.Context) (*Outcome, error) {
 	}
 	result, err := lease.Conn.Exec(ctx, p.Steps[0].Statement, p.Sink(0))
 	if err == nil {
-		return &Outcome{Results: []engine.Result{result}, Rows: result.AffectedRows}, nil
+		outcome := &Outcome{Results: []engine.Result{result}, Rows: result.AffectedRows}
+		outcome.Total, outcome.NoUndo = p.captures.Alone()
+		outcome.Effects = []capture.Effects{outcome.Total}
+		return outcome, nil
 	}
 	if lost(lease, err) {
 		err = unknown(err, "The connection was lost while the statement ran")

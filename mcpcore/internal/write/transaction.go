@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/capture"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/undo"
 )
 
 // A transaction is one run of a plan.
@@ -15,9 +17,10 @@ type transaction struct {
 	tx engine.Tx
 	// trial is nil for a plain run.
 	trial   *trial
+	capture *capture.Run
 	outcome Outcome
-	// counted is the number of rows that DML has changed. DDL may report rows that it only moved.
-	counted int64
+	// stored is the record of the job once that has been kept.
+	stored *undo.Record
 	// kept is the number of steps that the server has committed on its own.
 	kept int
 	// sent is the number of steps that have been sent.
@@ -26,7 +29,17 @@ type transaction struct {
 	failedPastCommit bool
 }
 
+// transact starts again, once, if the server refused the queries for the job's rows, and rolled everything back for it.
 func (p *plan) transact(ctx context.Context, trial *trial) (*Outcome, error) {
+	outcome, err := p.attempt(ctx, trial)
+	if errors.Is(err, capture.ErrSpoiled) && outcome.RolledBack && p.lease.Conn.Usable() && !p.blind {
+		p.blind = true
+		return p.attempt(ctx, trial)
+	}
+	return outcome, err
+}
+
+func (p *plan) attempt(ctx context.Context, trial *trial) (*Outcome, error) {
 	var tx engine.Tx
 	err := p.reach(ctx, func(ctx context.Context) (err error) {
 		tx, err = p.lease.Conn.Begin(ctx)
@@ -36,16 +49,25 @@ func (p *plan) transact(ctx context.Context, trial *trial) (*Outcome, error) {
 		return nil, err
 	}
 	p.lease.NoRetry()
-	t := transaction{plan: p, tx: tx, trial: trial}
-	if err = t.runSteps(ctx); err != nil {
-		return &t.outcome, t.abort(ctx, err)
+	t := transaction{plan: p, tx: tx, trial: trial, capture: p.captures.Start(tx, p.blind)}
+	t.outcome.Total.Plain = true
+	if trial != nil {
+		trial.restart()
 	}
-	return &t.outcome, t.commit(ctx)
+	if err = t.runSteps(ctx); err != nil {
+		err = t.abort(ctx, err)
+	} else {
+		err = t.commit(ctx)
+	}
+	if t.stored != nil && t.outcome.RolledBack {
+		t.Keeper.Discard(t.stored)
+	}
+	return &t.outcome, err
 }
 
 func (t *transaction) runSteps(ctx context.Context) error {
 	irrevocable := slices.ContainsFunc(t.Steps, t.mayCommit) || t.irrevocable() != ""
-	if irrevocable {
+	if irrevocable && !t.blind {
 		if err := t.record(nil); err != nil {
 			return err
 		}
@@ -59,38 +81,61 @@ func (t *transaction) runSteps(ctx context.Context) error {
 			return err
 		}
 	}
+	record, err := t.finishRecord(ctx)
 	switch {
+	case err != nil:
+		return err
 	case t.trial != nil && !t.trial.harmless():
 		return errTried
 	case t.kept == len(t.Steps):
 		return nil
-	case ctx.Err() != nil || irrevocable:
+	case ctx.Err() != nil:
 		return ctx.Err()
-	default:
-		return t.record(new(t.outcome.Rows))
 	}
+	if err := t.keep(record); err != nil || irrevocable {
+		return err
+	}
+	return t.record(new(t.outcome.Rows))
 }
 
-func (t *transaction) runStep(ctx context.Context, i int) (err error) {
+func (t *transaction) runStep(ctx context.Context, i int) error {
 	t.sent++
-	var result engine.Result
-	if t.trial != nil {
-		result, err = t.trial.exec(ctx, t, i)
-	} else {
-		result, err = t.tx.Exec(ctx, t.Steps[i].Statement, t.Sink(i))
-	}
+	result, effects, err := t.exec(ctx, i)
 	if err == nil {
+		t.outcome.Effects = append(t.outcome.Effects, effects)
+		t.outcome.Total.Add(effects)
 		t.outcome.Results = append(t.outcome.Results, result)
 		t.outcome.Rows += result.AffectedRows
 	}
 	if result.Committed {
 		t.kept, t.failedPastCommit = len(t.outcome.Results), err != nil
 	}
-	if err != nil || t.Steps[i].Kind != engine.KindWrite {
+	if err != nil || t.Steps[i].Kind == engine.KindAdmin {
 		return err
 	}
-	t.counted += result.AffectedRows
-	return t.checkCount(i, result.AffectedRows, t.counted)
+	if err := t.checkCount(i, result.AffectedRows, &effects, &t.outcome.Total); err != nil {
+		return err
+	}
+	if err := t.requireUndo(t.capture.Obstacle()); err != nil || t.trial == nil || !t.trial.harmless() {
+		return err
+	}
+	return t.trial.weigh(ctx, t, i)
+}
+
+func (t *transaction) exec(ctx context.Context, i int) (result engine.Result, effects capture.Effects, err error) {
+	if t.restore != nil {
+		effects, err = t.capture.Restore(ctx, t.restore, t.vet)
+		return engine.Result{AffectedRows: int64(t.restore.Redo.Rows)}, effects, err
+	}
+	effects, err = t.capture.Step(i, func(tx engine.Tx) (err error) {
+		if t.trial != nil {
+			result, err = t.trial.exec(ctx, t, tx, i)
+		} else {
+			result, err = tx.Exec(ctx, t.Steps[i].Statement, t.Sink(i))
+		}
+		return err
+	})
+	return result, effects, err
 }
 
 func (t *transaction) mayCommit(step conns.Checked) bool {

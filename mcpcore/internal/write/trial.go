@@ -35,6 +35,8 @@ type trial struct {
 
 func (tr *trial) harmless() bool { return tr.mayCommit && len(tr.reasons) == 0 }
 
+func (tr *trial) restart() { tr.previews, tr.overwritten, tr.reasons = nil, 0, nil }
+
 // try runs a trial. If that ends in a rollback, the outcome has the previews and any reasons to ask.
 func (p *plan) try(ctx context.Context, tr trial) (*Outcome, error) {
 	if err := tr.prepare(ctx, p); err != nil {
@@ -61,7 +63,7 @@ func (tr *trial) prepare(ctx context.Context, p *plan) (err error) {
 	tr.watches, tr.censuses = map[int]*preview.Watch{}, map[int]*preview.Census{}
 	for i, im := range p.impacts {
 		// What may commit is previewed only where it may have to be asked about, and so is sent as it was written.
-		if tr.blind || tr.mayCommit && !im.Overwrites || p.Steps[i].Kind != engine.KindWrite {
+		if tr.blind || p.restore != nil || tr.mayCommit && !im.Overwrites || p.Steps[i].Kind != engine.KindWrite {
 			continue
 		}
 		if len(tr.watches) < maxPreviews {
@@ -78,12 +80,12 @@ func (tr *trial) prepare(ctx context.Context, p *plan) (err error) {
 	return nil
 }
 
-func (tr *trial) exec(ctx context.Context, t *transaction, i int) (result engine.Result, err error) {
+func (tr *trial) exec(ctx context.Context, t *transaction, tx engine.Tx, i int) (result engine.Result, err error) {
 	var shown preview.Preview
 	if watch := tr.watches[i]; watch != nil {
-		result, shown, err = watch.Exec(ctx, t.tx, t.Sink(i))
+		result, shown, err = watch.Exec(ctx, tx, t.Sink(i))
 	} else {
-		result, err = t.tx.Exec(ctx, t.Steps[i].Statement, t.Sink(i))
+		result, err = tx.Exec(ctx, t.Steps[i].Statement, t.Sink(i))
 		if shown.Missing = fmt.Sprintf("only %d steps are previewed", maxPreviews); tr.blind {
 			shown.Missing = preview.ErrUnreadable.Error()
 		}
@@ -92,26 +94,30 @@ func (tr *trial) exec(ctx context.Context, t *transaction, i int) (result engine
 		}
 	}
 	tr.previews = append(tr.previews, shown)
-	if err == nil && tr.harmless() && t.impacts[i].Overwrites {
-		err = tr.weigh(ctx, t.tx, i, result.AffectedRows)
-	}
 	return result, err
 }
 
-// weigh notes whether the rows that step i updated or deleted make the job destructive.
-func (tr *trial) weigh(ctx context.Context, tx engine.Tx, i int, rows int64) error {
+// weigh notes whether the rows that step i updated or deleted, by any route, make the job destructive.
+func (tr *trial) weigh(ctx context.Context, t *transaction, i int) error {
+	effects, own := &t.outcome.Effects[i], t.outcome.Results[i].AffectedRows
+	rows := effects.Overwritten
+	if rows > 0 {
+		rows += effects.Added
+	}
 	tr.overwritten += rows
 	census := tr.censuses[i]
 	switch {
+	case effects.Uncounted() != nil:
+		tr.reasons = append(tr.reasons, Reason{i, "may update or delete rows that cannot be counted"})
 	case rows > manyRows:
 		tr.reasons = append(tr.reasons, Reason{i, "changes more than " + Rows(manyRows)})
 	case tr.overwritten > manyRows:
 		tr.reasons = append(tr.reasons, Reason{i, "brings the total to more than " + Rows(manyRows)})
-	case rows <= 1:
+	case own <= 1 || rows == 0 || t.restore != nil || !t.impacts[i].Overwrites || effects.Added == own:
 	case census == nil:
 		tr.reasons = append(tr.reasons, Reason{i, "may change every row of a table"})
 	default:
-		all, err := census.MetAll(ctx, tx, rows)
+		all, err := census.MetAll(ctx, t.tx, own)
 		if all && err == nil {
 			tr.reasons = append(tr.reasons, Reason{i, "changes every row of its table"})
 		}

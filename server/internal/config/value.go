@@ -136,6 +136,18 @@ func milliseconds(into *time.Duration) func(value) error {
 	})
 }
 
+// hours takes a fraction too.
+func hours(into *time.Duration) func(value) error {
+	const most = 100_000
+	return scalar(into, func(text string) (time.Duration, error) {
+		n, err := strconv.ParseFloat(text, 64)
+		if err == nil && n > 0 && n <= most {
+			return max(time.Duration(n*float64(time.Hour)), time.Millisecond), nil
+		}
+		return 0, fmt.Errorf("%s is not a number of hours above 0 and up to %d", shown(text), most)
+	})
+}
+
 // An option is one choice. Its names are separated by spaces, and messages list the first.
 type option[T any] struct {
 	names string

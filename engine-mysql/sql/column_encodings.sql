@@ -1,0 +1,3 @@
+SELECT column_name, character_set_name, collation_name
+FROM information_schema.columns
+WHERE table_schema = {schema} AND table_name = {table} AND character_set_name IS NOT NULL

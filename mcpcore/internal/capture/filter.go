@@ -1,0 +1,311 @@
+package capture
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/undo"
+)
+
+// An unfoundError says that there is no way to find a statement's rows. Nothing has been sent for it.
+type unfoundError struct{ why string }
+
+func (e unfoundError) Error() string { return e.why }
+
+// A query is written from pieces of the statement.
+type query struct {
+	*sqlscan.Composer
+	*watch
+}
+
+func (w *watch) newQuery() query {
+	return query{sqlscan.NewComposer(w.step.Shape, w.step.Params, w.session.Dialect), w}
+}
+
+// pieces is newQuery for one query after another, which spares going through a long statement for each.
+func (r *reading) pieces() query {
+	if r.composer == nil {
+		r.composer = r.newQuery().Composer
+	}
+	r.composer.Reset()
+	return query{r.composer, r.watch}
+}
+
+func (q query) copy(node sqltree.Node) { q.Copy(node.Extent().Start, node.Extent().End) }
+
+// fill writes a template with a node in the place of each {}.
+func (q query) fill(template string, node sqltree.Node) {
+	for i, text := range strings.Split(undo.Fill(template, "{}"), "{}") {
+		if i > 0 {
+			q.Text("(")
+			q.copy(node)
+			q.Text(")")
+		}
+		q.Text(text)
+	}
+}
+
+// stored returns the template that reads an expression as the column would hold it.
+func stored(column undo.Column) string { return undo.Fill(column.Read, undo.Fill(column.Cast, "{}")) }
+
+// label returns the name by which the statement knows a target, as it is written there.
+func (w *watch) label(t target) string {
+	token := w.step.Shape.Tokens[t.source.Label().Start]
+	return w.step.Shape.SQL[token.Start:token.End]
+}
+
+// start writes the statement's WITH clause, and a SELECT of the target's columns.
+func (q query) start(t target, s *sheet, head string) {
+	if q.write.With != nil {
+		q.copy(q.write.With)
+	}
+	q.Text(" SELECT" + head + " " + undo.SelectList(q.session.Dialect, q.label(t)+".", s.Columns))
+}
+
+// from writes sources, with the hint that locks the target among them.
+func (q query) from(t target, lock undo.Lock, sources ...sqltree.Source) {
+	separator := " FROM"
+	for _, source := range sources {
+		q.Text(separator)
+		span := source.Extent()
+		if end := t.source.End; span.Start < end && end <= span.End && !t.source.Hinted {
+			q.Copy(span.Start, end)
+			q.Text(q.session.Hint(lock))
+			span.Start = end
+		}
+		q.copy(span)
+		separator = ","
+	}
+}
+
+// statement returns the query with the bounds and the vetting of the step. What may have effects of its own must not
+// run twice, so then it may call no routine that changes rows, even one that the operator vouches for.
+func (q query) statement(steadiness steadiness) (engine.Statement, error) {
+	stmt := engine.Statement{SQL: q.String(), Params: q.Params, ParamTypes: q.Types(q.step.ParamTypes), Vet: q.step.Vet}
+	if steadiness > volatile {
+		return stmt, nil
+	}
+	stmt.Vet = &engine.Vet{Calls: q.step.Shape.Calls, Names: q.step.Shape.Names, Counted: true}
+	for _, finding := range q.step.Shape.Findings {
+		if finding.Effect == engine.EffectSequence && q.copies(finding) {
+			return stmt, unfoundError{"It chooses its rows by a sequence, so they could not be read first."}
+		}
+	}
+	return stmt, nil
+}
+
+// copies reports whether the query may hold what a finding is about.
+func (q query) copies(finding sqlscan.Finding) bool {
+	word, _, _ := strings.Cut(finding.What, " ")
+	if finding.Routine.Name != "" {
+		word = finding.Routine.Name
+	}
+	return strings.Contains(strings.ToUpper(q.String()), strings.ToUpper(strings.Trim(word, "().")))
+}
+
+// sources returns the FROM clause that yields the rows of an UPDATE or a DELETE.
+func (w *watch) sources() []sqltree.Source {
+	inFrom := func(t target) bool { return slices.Contains(sqltree.Leaves(w.write.From...), sqltree.Source(t.source)) }
+	if slices.ContainsFunc(w.targets, inFrom) {
+		return w.write.From // What follows the verb only points there.
+	}
+	return slices.Concat(w.write.Targets, w.write.From)
+}
+
+// readFiltered reads the rows that the filter of an UPDATE or a DELETE matches, with the keys that they will have.
+func (r *reading) readFiltered(ctx context.Context, t target) error {
+	s, write, sources := r.sheet(t.table), r.write, r.sources()
+	r.steadiness = r.steadinessOfFilter(t, sources)
+	vetted, lock := r.steadiness, undo.LockRows
+	if write.Verb == sqltree.Delete || t.setsUnique(write) {
+		lock = undo.LockKeys
+	}
+	lock = lockFor(t.table, lock)
+	maxRows := r.room.rows + 1
+	if len(sqltree.Leaves(sources...)) > 1 {
+		maxRows += maxCountedRows // a join gives a row once for each match
+	}
+	closing, ownLimit := r.closing(t)
+	head, tail := r.session.Ends(r.label(t), lock, maxRows)
+	if ownLimit {
+		head, tail = r.session.Ends(r.label(t), lock, 0)
+	}
+	q := r.newQuery()
+	q.start(t, s, head)
+	moved := r.foresee(q, t, s)
+	q.from(t, lock, sources...)
+	if write.Where != nil {
+		q.Text(" WHERE")
+		q.copy(write.Where)
+	}
+	q.copy(closing)
+	q.Text(tail)
+	if write.Limited && (!ownLimit || !ordersByKey(write, s)) || !write.Options.Empty() {
+		r.steadiness = volatile // It may take only some of these rows.
+	}
+	stmt, err := q.statement(vetted)
+	if err != nil {
+		return err
+	}
+	if err := r.session.Read(ctx, stmt, maxRows, r.enterForeseen(s, moved)); err != nil {
+		return err
+	}
+	if write.Verb == sqltree.Update && r.syntax.UpdateReturning && (r.steadiness < plain || t.setsUnique(write)) {
+		r.tap(t)
+	}
+	return r.checkForeseen(ctx, s)
+}
+
+func (r *reading) steadinessOfFilter(t target, sources []sqltree.Source) steadiness {
+	nodes := []sqltree.Node{r.write.Where}
+	if len(sources) > 1 || sources[0] != sqltree.Source(t.source) || len(t.source.Extras) > 0 {
+		for _, source := range sources {
+			nodes = append(nodes, source)
+		}
+	}
+	if r.write.With != nil {
+		nodes = append(nodes, r.write.With)
+	}
+	return r.steadinessOf(t.table, nodes...)
+}
+
+// closing returns the statement's ORDER BY and LIMIT, unless a query with those may pick other rows than it does.
+func (r *reading) closing(t target) (clauses sqltree.Span, limits bool) {
+	const orderByTokens = 2
+	write := r.write
+	if len(write.Limits) == 0 || r.session.Dialect.Limit != engine.LimitClause {
+		return clauses, false
+	}
+	clauses = sqltree.Span{Start: write.Limits[0].Extent().Start - 1, End: write.Limits[len(write.Limits)-1].Extent().End}
+	for _, order := range write.OrderBy {
+		if r.steadinessOf(t.table, order) == volatile {
+			return sqltree.Span{}, false
+		}
+		clauses.Start = min(clauses.Start, order.Start-orderByTokens)
+	}
+	return clauses, true
+}
+
+// ordersByKey reports whether the statement's ORDER BY leaves no ties.
+func ordersByKey(write *sqltree.Write, s *sheet) bool {
+	var names []sqltree.Name
+	for _, order := range write.OrderBy {
+		if column, ok := order.Value.(*sqltree.Column); ok {
+			names = append(names, column.Name)
+		}
+	}
+	return !slices.ContainsFunc(s.At(s.Key), func(column undo.Column) bool { return placeAmong(names, column.Name) < 0 })
+}
+
+// foresee selects the new value of each part of the key that the statement sets, and returns the places of those.
+func (r *reading) foresee(q query, t target, s *sheet) (moved []int) {
+	set := t.assignments(r.write)
+	for _, place := range s.Key {
+		column := s.Columns[place]
+		if value := set[column.Name]; value != nil && r.steadinessOf(t.table, value) > volatile {
+			moved = append(moved, place)
+			q.Text(", ")
+			q.fill(stored(column), value)
+		}
+	}
+	return moved
+}
+
+// enterForeseen takes rows that end in the new values for these places.
+func (r *reading) enterForeseen(s *sheet, moved []int) func(undo.Row) error {
+	return func(row undo.Row) error {
+		var values undo.Row
+		if moved != nil {
+			for _, cell := range row.Cells(nil)[len(s.Columns):] {
+				values += cell
+			}
+			row = row[:len(row)-len(values)]
+		}
+		e, err := r.enter(s, row)
+		if moved != nil && e.foreseen == "" {
+			e.foreseen = row.With(moved, values)
+		}
+		return err
+	}
+}
+
+// checkForeseen makes sure that no row but the statement's own has one of the new keys. If one does, the statement will
+// fail or those are not its keys, and that row must not be taken for one that moved.
+func (r *reading) checkForeseen(ctx context.Context, s *sheet) error {
+	lookup := s.ByKey(nil, undo.NoLock)
+	lookup.Select = lookup.Columns
+	for _, e := range r.entries {
+		if e.sheet == s && e.foreseen != "" {
+			lookup.Values = append(lookup.Values, e.foreseen.Pick(s.Key))
+		}
+	}
+	return r.session.Find(ctx, lookup, func(key undo.Row) error {
+		if s.byKey[key] == nil {
+			return unfoundError{unproved.Why}
+		}
+		return nil
+	})
+}
+
+// readMatched reads the rows of a MERGE's target that its source matches, and prepares to find the new ones.
+func (r *reading) readMatched(ctx context.Context, t target) error {
+	s, write := r.sheet(t.table), r.write
+	if len(write.From) != 1 || write.Where == nil {
+		return unfoundError{unproved.Why}
+	}
+	r.steadiness = min(steady, r.steadinessOfFilter(t, []sqltree.Source{t.source, write.From[0]}))
+	matching := func(lock undo.Lock, all bool) (engine.Statement, error) {
+		head, tail := r.session.Ends(r.label(t), lock, r.room.rows+1)
+		q := r.newQuery()
+		q.start(t, s, head)
+		q.from(t, lock, t.source)
+		if !all {
+			q.Text(" WHERE EXISTS (SELECT 1 FROM")
+			q.copy(write.From[0])
+			q.Text(" WHERE")
+			q.copy(write.Where)
+			q.Text(")")
+		}
+		q.Text(tail)
+		return q.statement(r.steadiness)
+	}
+	bySource := slices.ContainsFunc(write.Actions, func(action *sqltree.MergeAction) bool { return action.BySource })
+	maxRows := r.room.rows + 1
+	stmt, err := matching(lockFor(t.table, undo.LockKeys), bySource)
+	if err != nil {
+		return err
+	}
+	if err := r.session.Read(ctx, stmt, maxRows, r.enterForeseen(s, nil)); err != nil || !r.does(sqltree.Insert) {
+		return err
+	}
+	switch {
+	case r.mergeGeneratesKey(s):
+		return r.findByCounter(ctx, s)
+	case bySource || r.steadiness > volatile && !r.readsTarget(t):
+		// The new rows are those that the same source now matches too.
+		r.finders = append(r.finders, r.findByQuery(stmt, maxRows))
+		return nil
+	default:
+		return r.findInWholeTable(ctx, s, false)
+	}
+}
+
+func (r *reading) mergeGeneratesKey(s *sheet) bool {
+	return s.generatesKey() && !slices.ContainsFunc(r.write.Actions, func(action *sqltree.MergeAction) bool {
+		return action.Verb == sqltree.Insert && (action.Columns == nil || placeAmong(action.Columns, s.Columns[s.Key[0]].Name) >= 0)
+	})
+}
+
+func (r *reading) readsTarget(t target) bool {
+	return slices.ContainsFunc(sqltree.All[*sqltree.Table](r.write), func(other *sqltree.Table) bool {
+		return other != t.source && strings.EqualFold(other.Name.Last(), t.table.Name.Name)
+	})
+}
+
+func placeAmong(names []sqltree.Name, name string) int {
+	return slices.IndexFunc(names, func(n sqltree.Name) bool { return strings.EqualFold(n.Last(), name) })
+}

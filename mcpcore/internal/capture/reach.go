@@ -1,0 +1,179 @@
+package capture
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/route"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/undo"
+)
+
+// A reach is where statements of one form can go. It never changes, and is kept for as long as the database
+// reports the same version of its tables.
+type reach struct {
+	version string
+	// versioned are the tables that the version is of.
+	versioned []engine.Name
+	// resolved has the catalog's name for each that the statement writes, and home is the schema that needs no naming.
+	resolved map[engine.Name]engine.Name
+	home     string
+
+	// direct are the tables that it changes by no code: its own first, then those of foreign keys. tables describes them.
+	direct []engine.Name
+	tables undo.Tables
+	// behindViews are those of them that hold the rows of a view that it names.
+	behindViews []engine.Name
+	// byKey are the changes that foreign keys make, and byCode all that follow from a trigger, a rule or a routine.
+	byKey, byCode []way
+	// runsCode says that some code may run, callsCode that the statement itself calls it, and unseen that
+	// it could not all be followed.
+	runsCode, callsCode, unseen bool
+
+	// owners has the table of each partition, and of each table that stores a virtual one.
+	owners map[engine.Name]engine.Name
+	// events has all that may happen to each table.
+	events map[engine.Name][]string
+	// uncountable are the tables whose changes no server counts.
+	uncountable []engine.Name
+}
+
+// A way is a change that a statement may make to a table. ByKey says that its last step is a foreign key.
+type way struct {
+	table engine.Name
+	event string
+	byKey bool
+}
+
+// unknownReach is that of a statement that cannot be followed.
+var unknownReach = &reach{runsCode: true, callsCode: true, unseen: true}
+
+func (r *reach) table(written engine.Name) *undo.Table { return r.tables[r.resolved[written]] }
+
+func (r *reach) hasKeyRoutes() bool { return len(r.byKey) > 0 }
+
+// countable returns the tables in which a server may count the rows of the direct ones.
+func (r *reach) countable() []engine.Name {
+	tables := slices.Clone(r.direct)
+	for part := range r.owners {
+		tables = append(tables, part)
+	}
+	return tables
+}
+
+// formOf returns a text that is the same for statements that have the same reach, and the tables that they name.
+func formOf(step conns.Checked, tree *sqltree.Tree) (form string, named []engine.Name) {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%q %d", step.Shape.Calls, len(tree.Unknown))
+	for _, write := range sqltree.All[*sqltree.Write](tree.Root) {
+		tables, complete := tree.Changed(write)
+		fmt.Fprint(&text, write.Verbs(), complete)
+		for _, table := range tables {
+			fmt.Fprintf(&text, "%q %t", table.Name.Parts, table.Only)
+			named = append(named, table.Name.Object())
+		}
+		for _, assignment := range write.Assignments() {
+			for _, column := range assignment.Columns {
+				fmt.Fprintf(&text, "%q", column.Parts)
+			}
+		}
+	}
+	return text.String(), named
+}
+
+func (p *Plan) reachOf(ctx context.Context, step conns.Checked, tree *sqltree.Tree) (*reach, error) {
+	form, named := formOf(step, tree)
+	if found := p.reaches[form]; found != nil {
+		return found, nil
+	}
+	memo := p.lease.Memo()
+	found, _ := memo.Get(form).(*reach)
+	versioned := named
+	if found != nil {
+		versioned = found.versioned
+	}
+	// The version is read first, so that a change during the walk makes its result look old, never new.
+	version, err := versionOf(ctx, p.lease.Conn, versioned)
+	if err != nil {
+		return nil, err
+	}
+	if found == nil || version == "" || found.version != version {
+		found, err = p.walk(ctx, tree, named)
+		switch {
+		case err == nil:
+			found.version = version
+			memo.Put(form, found)
+		case ownFault(err), conns.CodeOf(err) == engine.CodeTimeout && ctx.Err() == nil && p.lease.Conn.Usable():
+			found = unknownReach
+		default:
+			return nil, err
+		}
+	}
+	p.reaches[form] = found
+	return found, nil
+}
+
+func (p *Plan) walk(ctx context.Context, tree *sqltree.Tree, named []engine.Name) (*reach, error) {
+	reader, err := structureOf(ctx, p.lease)
+	if err != nil {
+		return nil, err
+	}
+	finder := route.Tables{Catalog: reader}
+	walker := route.Walker{Dialect: tree.Dialect, Find: finder.Find}
+	routines := &routineSpy{}
+	if reader, ok := p.lease.Conn.(engine.RoutineReader); ok {
+		routines.RoutineReader, walker.Routines = reader, routines
+	}
+	routes, err := walker.Statement(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	found := newReach(routes)
+	// The version does not follow what a routine does, so whatever calls one is counted as code.
+	found.runsCode = found.runsCode || routines.found
+	for _, name := range named {
+		table, err := finder.Find(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if table == nil {
+			continue
+		}
+		found.resolved[name] = table.Name
+		if finder.Short(table.Name) == table.Name.Name {
+			found.home = table.Name.Schema
+		}
+		found.versioned = appendNew(found.versioned, name)
+	}
+	if found.tables, err = undo.Describe(ctx, p.lease.Conn, reader, found.direct); err != nil {
+		return nil, err
+	}
+	for _, name := range found.direct {
+		table := found.tables[name]
+		found.runsCode = found.runsCode || table != nil && table.Copy.UnseenTriggers
+	}
+	return found, nil
+}
+
+// A routineSpy notes whether any of the names that a walk asks about is a user-defined routine's.
+type routineSpy struct {
+	engine.RoutineReader
+	found bool
+}
+
+func (s *routineSpy) Routines(ctx context.Context, names []string) ([]engine.Routine, error) {
+	routines, err := s.RoutineReader.Routines(ctx, names)
+	s.found = s.found || len(routines) > 0
+	return routines, err
+}
+
+func appendNew[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}

@@ -1,0 +1,246 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/encode"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/gate"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/privacy"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/undo"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/write"
+)
+
+const (
+	listedWrites = 20
+	// statementBytes is how much of a write's SQL its record keeps, by which to know it in a list.
+	statementBytes = 200
+)
+
+func undoTool() *tool {
+	return &tool{
+		name:        "undo",
+		description: "Take back a write by its undoId, unless its rows have changed since. With no id, list your recent writes.",
+		effect:      changesData,
+		undoes:      true,
+		params:      []param{{name: "id", kind: text}, {name: "dryRun", kind: boolean}, dbParam()},
+		run:         runUndo,
+	}
+}
+
+// A keeper stores the records of one call.
+type keeper struct {
+	call *call
+	// statement is what a list of writes shows.
+	statement string
+}
+
+func (c *call) owner() undo.Owner { return undo.OwnerOf(c.Session.Caller.Name, c.db.Identity()) }
+
+func (k keeper) Keep(record *undo.Record) error {
+	c := k.call
+	record.Tool, record.Statement = c.Name, encode.Clip(k.statement, statementBytes)
+	err := c.set.records.Save(c.owner(), record, c.policy().UndoKeep)
+	if err != nil {
+		c.set.settings.Logger.Error("a write was not recorded for undo", "error", err)
+	}
+	return err
+}
+
+func (k keeper) Discard(record *undo.Record) {
+	if err := k.call.set.records.Discard(k.call.owner(), record); err != nil {
+		k.call.set.settings.Logger.Warn("the record of a failed write was not removed", "error", err)
+	}
+}
+
+type undoReply struct {
+	Mode string `json:"mode"`
+	dryRunMark
+	cut
+	effectFields
+	// Differs names, as table.column, the columns that a trigger set anew.
+	Differs []string `json:"differs,omitempty"`
+	undoFields
+}
+
+type undoFailure struct {
+	RolledBack bool `json:"rolledBack"`
+	cut
+	effectFields
+	Conflicts []conflictReply `json:"conflicts,omitempty"`
+}
+
+type conflictReply struct {
+	Table  string          `json:"table,omitempty"`
+	Key    json.RawMessage `json:"key,omitempty"`
+	Reason string          `json:"reason"`
+}
+
+func runUndo(ctx context.Context, c *call) (any, error) {
+	if err := c.selectDatabase(); err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(c.args.text("id")) == "" {
+		return c.listWrites(ctx)
+	}
+	record, err := c.set.records.Load(c.owner(), c.args.text("id"), c.policy().UndoKeep)
+	if err != nil {
+		return nil, err
+	}
+	statement := "-- undo " + record.ID + "\n" + record.Statement
+	c.trail.statements = []string{statement}
+	w, err := c.write(ctx, writeRequest{steps: []writeStep{{SQL: statement}}, dryRun: c.args.flag("dryRun"), undoes: record})
+	if err != nil {
+		return c.undoFailure(w, err), err
+	}
+	if !w.RolledBack {
+		if err := c.set.records.Retire(c.owner(), record); err != nil {
+			c.set.settings.Logger.WarnContext(ctx, "the record of an undone write was not removed", "error", err)
+		}
+	}
+	reply := undoReply{Mode: c.policy().Mode.String(), dryRunMark: markDryRun(w.RolledBack)}
+	reply.effectFields = c.effectFields(&w.Total, w.Namer, &reply.cut)
+	reply.undoFields = c.undoFields(w.Outcome, &reply.cut)
+	budget := c.budget(reply)
+	reply.Differs = encode.Take(budget, w.differs)
+	reply.noteBudget(budget)
+	return reply, nil
+}
+
+func (c *call) undoFailure(w written, err error) undoFailure {
+	failed := undoFailure{RolledBack: w.Outcome == nil || w.RolledBack}
+	if w.Outcome != nil {
+		failed.effectFields = c.refusedEffects(w, err, &failed.cut)
+	}
+	budget := c.budget(failed)
+	budget.Admit(failureOf(err, c.policy().MaxResponseBytes))
+	failed.Conflicts = encode.Take(budget, w.conflicts)
+	failed.noteBudget(budget)
+	return failed
+}
+
+// attemptUndo is [call.attemptWrite] for a request that undoes a record.
+func (c *call) attemptUndo(ctx context.Context, req writeRequest, approved *write.Terms) (written, error) {
+	return withSession(ctx, c, func(ctx context.Context, lease *conns.Lease) (w written, err error) {
+		job := c.newJob(req, approved)
+		job.Keeper = keeper{c, "-- undo " + req.undoes.ID}
+		var restore *undo.Restore
+		var namer *write.Namer
+		w.Outcome, restore, err = write.Undo(ctx, lease, job, req.undoes)
+		if w.Outcome != nil {
+			c.noteOutcome(req, w.Outcome)
+			namer = w.Namer
+			w.differs = differingColumns(restore, namer)
+		}
+		if conns.CodeOf(err) == engine.CodeConflict {
+			w.conflicts = c.describeConflicts(ctx, lease, restore.Conflicts, namer)
+		}
+		if conns.CodeOf(err) == engine.CodeSQL && lease.Private() {
+			err = engine.Errorf(engine.CodeSQL, "The database refused to take the rows back. "+
+				"Its own message is withheld, since it may quote masked or hidden data.")
+		}
+		return w, err
+	})
+}
+
+func differingColumns(restore *undo.Restore, namer *write.Namer) (names []string) {
+	for table, columns := range restore.Differs {
+		for _, column := range columns {
+			if !namer.Hidden(table) {
+				names = append(names, namer.Table(table)+"."+column)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// describeConflicts names a row only as far as a query of its table could show it. The namer may be nil.
+func (c *call) describeConflicts(ctx context.Context, lease *conns.Lease, conflicts []undo.Conflict, namer *write.Namer) (replies []conflictReply) {
+	hidden, err := lease.HiddenTables(ctx)
+	for _, conflict := range conflicts {
+		reply := conflictReply{Reason: conflict.Reason}
+		if err == nil && conflict.Table != (engine.Name{}) && !hidden(conflict.Table) {
+			reply.Table, reply.Key = conflict.Table.String(), c.conflictKey(ctx, lease, conflict)
+			if namer != nil {
+				reply.Table = namer.Table(conflict.Table)
+			}
+		}
+		replies = append(replies, reply)
+	}
+	return replies
+}
+
+func (c *call) conflictKey(ctx context.Context, lease *conns.Lease, conflict undo.Conflict) json.RawMessage {
+	if conflict.Key == "" {
+		return nil
+	}
+	// This also tells the lease which of the table's columns are masked by way of another table.
+	if _, err := lease.Check(ctx, "SELECT * FROM "+lease.Conn.Dialect().QuoteName(conflict.Table), nil, gate.Query); err != nil {
+		return nil
+	}
+	names, values := make([]string, len(conflict.Columns)), make([]engine.Value, len(conflict.Columns))
+	for i, column := range conflict.Columns {
+		names[i], values[i] = column.Name, conflict.Key.Cell(i).Value()
+		if lease.Masked(conflict.Table, column.Name) {
+			values[i] = engine.TextValue(privacy.Mask)
+		} else if column.Textual && values[i].Kind == engine.Binary {
+			values[i].Kind = engine.Text
+		}
+	}
+	row := c.newRows(1, c.policy().MaxResponseBytes/4)
+	if row.Columns(names) != nil || row.Row(values) != nil {
+		return nil
+	}
+	list := row.JSON()
+	return list[1 : len(list)-1]
+}
+
+type writesReply struct {
+	cut
+	Writes []writeEntry `json:"writes"`
+}
+
+type writeEntry struct {
+	UndoID string `json:"undoId"`
+	Time   string `json:"time"`
+	Tool   string `json:"tool"`
+	SQL    string `json:"sql,omitempty"`
+	Rows   int    `json:"rows"`
+}
+
+// listWrites leaves out a statement that mentions a table which is hidden on this connection.
+func (c *call) listWrites(ctx context.Context) (any, error) {
+	headers, err := c.set.records.List(c.owner(), listedWrites+1, c.policy().UndoKeep)
+	if err != nil {
+		return nil, err
+	}
+	mentionsHidden := func(string) bool { return false }
+	if len(c.policy().HideTables) > 0 {
+		mentionsHidden, err = withSession(ctx, c, func(ctx context.Context, lease *conns.Lease) (func(string) bool, error) {
+			return lease.HiddenMentions(ctx)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	var reply writesReply
+	if len(headers) > listedWrites {
+		headers, reply.cut = headers[:listedWrites], cut{Truncated: true, TruncatedBy: encode.ByRows}
+	}
+	budget := c.budget(reply)
+	reply.Writes = encode.TakeAs(budget, headers, func(header undo.Header) writeEntry {
+		entry := writeEntry{header.ID, header.Time.Format(time.RFC3339), header.Tool, header.Statement, header.Rows}
+		if mentionsHidden(entry.SQL) {
+			entry.SQL = ""
+		}
+		return entry
+	})
+	reply.noteBudget(budget)
+	return reply, nil
+}

@@ -1,0 +1,221 @@
+package undo
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+)
+
+const (
+	maxFolderBytes = 1 << 30
+	// A process sweeps the folder when it has added this much, since others may be adding to it too.
+	sweepBytes, sweepRecords = MaxRecordBytes, 500
+	// abandonedAfter is the age at which a file that is still being written is taken to be that of a dead process.
+	abandonedAfter = time.Hour
+)
+
+// The states of a file, which end its name. It changes state by being renamed, which no other process sees half done.
+const (
+	stateWriting = "part"
+	stateKept    = "undo"
+	stateUsed    = "used"
+)
+
+// A folder keeps each record in a file that only the server's account can read.
+type folder struct {
+	dir string
+
+	mu sync.Mutex
+	// addedBytes and addedRecords count what this process has written since its last sweep.
+	addedBytes, addedRecords int
+	// sweeper is set while the folder has files.
+	sweeper *time.Timer
+}
+
+// A file's name says all that it takes to find and to sweep it.
+type file struct {
+	// made is in nanoseconds and expires in seconds, since 1970.
+	made, expires int64
+	owner         Owner
+	id, state     string
+}
+
+var fileName = regexp.MustCompile(`^(\d+)-(\d+)-([0-9a-f]+)-([0-9a-z]+)\.(part|undo|used)$`)
+
+func fileOf(owner Owner, header Header) file {
+	return file{made: header.Time.UnixNano(), expires: header.Expires.Unix() + 1, owner: owner, id: header.ID}
+}
+
+func (f *folder) path(of file, state string) string {
+	return filepath.Join(f.dir, fmt.Sprintf("%d-%d-%s-%s.%s", of.made, of.expires, of.owner, of.id, state))
+}
+
+func openFolder(dir string) (*folder, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	f := &folder{dir: dir}
+	return f, f.sweep()
+}
+
+// files returns the newest first, and none that is not a record.
+func (f *folder) files() (files []file, err error) {
+	entries, err := os.ReadDir(f.dir)
+	for _, entry := range entries {
+		if parts := fileName.FindStringSubmatch(entry.Name()); parts != nil && entry.Type().IsRegular() {
+			made, _ := strconv.ParseInt(parts[1], 10, 64) // too many digits give a name that no file has
+			expires, _ := strconv.ParseInt(parts[2], 10, 64)
+			files = append(files, file{made, expires, Owner(parts[3]), parts[4], parts[5]})
+		}
+	}
+	slices.SortFunc(files, func(a, b file) int { return cmp.Compare(b.made, a.made) })
+	return files, err
+}
+
+// sweep removes what has expired, and the oldest of what would leave no room until the next sweep.
+func (f *folder) sweep() error {
+	files, err := f.files()
+	now, count, size := time.Now(), 0, int64(0)
+	for _, found := range files {
+		path := f.path(found, found.state)
+		if info, err := os.Stat(path); err == nil {
+			size += info.Size()
+		}
+		abandoned := found.state == stateWriting && now.Sub(time.Unix(0, found.made)) > abandonedAfter
+		if abandoned || now.Unix() >= found.expires || count >= maxRecords-sweepRecords || size > maxFolderBytes-2*sweepBytes {
+			_ = os.Remove(path) // another process may have been quicker
+		} else {
+			count++
+		}
+	}
+	if count > 0 {
+		f.note(0, 0)
+	}
+	return err
+}
+
+// note counts what was added, sees that a sweep is to come, and reports whether one is due now.
+func (f *folder) note(records, bytes int) (due bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.sweeper == nil {
+		f.sweeper = time.AfterFunc(sweepInterval, func() {
+			f.mu.Lock()
+			f.sweeper = nil
+			f.mu.Unlock()
+			_ = f.sweep() // a folder that cannot be read fails the next write's record, which says so
+		})
+	}
+	f.addedRecords += records
+	f.addedBytes += bytes
+	due = f.addedRecords >= sweepRecords || f.addedBytes >= sweepBytes
+	if due {
+		f.addedRecords, f.addedBytes = 0, 0
+	}
+	return due
+}
+
+func (f *folder) put(owner Owner, record *Record) error {
+	kept := fileOf(owner, record.Header)
+	writing := f.path(kept, stateWriting)
+	err := writeFile(writing, record)
+	if err == nil {
+		err = os.Rename(writing, f.path(kept, stateKept))
+	}
+	if err == nil {
+		err = f.sync()
+	}
+	if err != nil {
+		_ = os.Remove(writing) // it is one or the other, if it is either
+		_ = os.Remove(f.path(kept, stateKept))
+		return err
+	}
+	if f.note(1, record.size()) {
+		_ = f.sweep() // the record is safe all the same
+	}
+	return nil
+}
+
+func writeFile(path string, record *Record) error {
+	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	return errors.Join(record.encode(out), out.Sync(), out.Close())
+}
+
+// sync puts the folder's list of names on the disk. Windows has no way to, and no need.
+func (f *folder) sync() error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	dir, err := os.Open(f.dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+func (f *folder) get(owner Owner, id string) (*Record, error) {
+	files, err := f.files()
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(files, func(found file) bool { return found.owner == owner && found.id == id })
+	switch {
+	case i < 0:
+		return nil, fs.ErrNotExist
+	case files[i].state == stateUsed:
+		return nil, errUsed
+	}
+	data, err := os.ReadFile(f.path(files[i], stateKept))
+	if err != nil {
+		return nil, err
+	}
+	return decode(data)
+}
+
+func (f *folder) list(owner Owner, most int) (headers []Header, err error) {
+	files, err := f.files()
+	for _, found := range files {
+		if found.owner != owner || found.state != stateKept || len(headers) == most {
+			continue
+		}
+		// One that has just gone, or that cannot be read, is not on offer.
+		if header, err := readHeader(f.path(found, stateKept)); err == nil {
+			headers = append(headers, header)
+		}
+	}
+	return headers, err
+}
+
+func readHeader(path string) (Header, error) {
+	in, err := os.Open(path)
+	if err != nil {
+		return Header{}, err
+	}
+	defer in.Close()
+	header, _, err := decodeHeader(in)
+	return header, err
+}
+
+func (f *folder) drop(owner Owner, header Header, used bool) error {
+	dropped := fileOf(owner, header)
+	kept, marker := f.path(dropped, stateKept), f.path(dropped, stateUsed)
+	if !used {
+		return os.Remove(kept)
+	}
+	if err := os.Rename(kept, marker); err != nil {
+		return err
+	}
+	return errors.Join(f.sync(), os.Truncate(marker, 0))
+}

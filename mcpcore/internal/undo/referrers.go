@@ -1,0 +1,94 @@
+package undo
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+)
+
+// checkReferrers fails if a row that the changes leave alone refers to a value that they take away.
+// A cascade would otherwise delete or change it without a word.
+func (r *Restore) checkReferrers(ctx context.Context, step []Change) error {
+	for i, table := range r.tables {
+		for _, key := range table.Incoming {
+			values := takenAway(step, i, table, key)
+			if len(values) == 0 {
+				continue
+			}
+			if err := r.findReferrers(ctx, step, table, key, values); err != nil {
+				return err
+			}
+		}
+	}
+	return r.conflicts()
+}
+
+// takenAway returns the values that the changes to a table take from under a foreign key.
+func takenAway(step []Change, place int, table *Table, key engine.ForeignKey) (values []Row) {
+	places := table.Places(key.ToColumns)
+	for _, change := range step {
+		if change.Table != place || change.Before == "" {
+			continue
+		}
+		if value := change.Before.Reference(places); value != "" && value != change.After.Reference(places) {
+			values = append(values, value)
+		}
+	}
+	if len(values) == 0 || key.OnDelete+key.OnUpdate != "" {
+		return values
+	}
+	// A key that only restricts is content if another row takes the value over.
+	kept := map[Row]bool{}
+	for _, change := range step {
+		if change.Table == place {
+			kept[change.After.Reference(places)] = true
+		}
+	}
+	return slices.DeleteFunc(values, func(value Row) bool { return kept[value] })
+}
+
+func (r *Restore) findReferrers(ctx context.Context, step []Change, parent *Table, key engine.ForeignKey, values []Row) error {
+	child := r.all[key.From]
+	if !child.Allows(Select) {
+		if key.OnDelete+key.OnUpdate != "" {
+			r.conflict(Conflict{Table: key.From, Reason: "the table may refer to the rows, and the account cannot read it"})
+		}
+		return nil
+	}
+	columns := Referring(parent, key)
+	lookup := Lookup{Table: key.From, Columns: columns, Values: values, Select: columns, Lock: LockRows}
+	if !child.Allows(Update) {
+		lookup.Lock = NoLock
+	}
+	ours := map[Row]bool{}
+	if place := slices.Index(r.tables, child); place >= 0 {
+		lookup.Select = child.At(child.Key)
+		for _, change := range step {
+			if change.Table == place {
+				ours[change.Before.Pick(child.Key)] = true
+			}
+		}
+	}
+	lookup.MaxRows = len(ours) + MaxConflicts
+	err := r.session.Find(ctx, lookup, func(row Row) error {
+		if !ours[row] {
+			r.conflict(Conflict{key.From, lookup.Select, row, "the row has come to refer to one that the undo would take away"})
+		}
+		return nil
+	})
+	if errors.Is(err, ErrTooLarge) && len(r.Conflicts) > 0 {
+		return nil
+	}
+	return err
+}
+
+// Referring returns the columns of a foreign key, in the form that takes the values of the table that it refers to.
+func Referring(parent *Table, key engine.ForeignKey) []Column {
+	columns := parent.At(parent.Places(key.ToColumns))
+	for i := range columns {
+		columns[i].Name = key.FromColumns[i]
+	}
+	return columns
+}

@@ -1,0 +1,202 @@
+package undo
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+)
+
+const (
+	// MaxConflicts is the most that are named.
+	MaxConflicts = 20
+	// thoroughRows is the most rows of a record whose keys are looked up before they are taken, and that is read
+	// back afterwards even with no trigger about. A larger one leaves the first to the table's own constraint.
+	thoroughRows = 10_000
+)
+
+// A Conflict is something that has changed since a write. Key is empty if it is not known to be one row.
+type Conflict struct {
+	Table   engine.Name
+	Columns []Column
+	Key     Row
+	Reason  string
+}
+
+// A Restore takes a record's changes back.
+type Restore struct {
+	// Redo is the record of the restoring itself. Its rows are final once Run has succeeded.
+	Redo *Record
+	// Conflicts are the reasons for a failure with [engine.CodeConflict].
+	Conflicts []Conflict
+	// Differs has the columns of each table that a trigger set anew.
+	Differs map[engine.Name][]string
+
+	record  *Record
+	all     Tables
+	tables  []*Table
+	session Session
+}
+
+// NewRestore takes the record's tables as they are now.
+func NewRestore(record *Record, tables Tables) *Restore {
+	return &Restore{Redo: record.Inverse(), record: record, all: tables, tables: record.bind(tables)}
+}
+
+// CheckTables fails if the structure of a table has changed, so that the rows no longer fit.
+func (r *Restore) CheckTables() error {
+	for i, shape := range r.record.Tables {
+		switch table := r.tables[i]; {
+		case table == nil || table.Columns == nil:
+			r.conflict(Conflict{Table: shape.TableName(), Reason: "the table is gone"})
+		case !table.fits(shape):
+			r.conflict(Conflict{Table: table.Name, Reason: "the table's columns or key have changed"})
+		}
+	}
+	return r.conflicts()
+}
+
+func (r *Restore) conflict(c Conflict) {
+	if len(r.Conflicts) < MaxConflicts {
+		r.Conflicts = append(r.Conflicts, c)
+	}
+}
+
+func (r *Restore) conflicts() error {
+	if len(r.Conflicts) == 0 {
+		return nil
+	}
+	return engine.Errorf(engine.CodeConflict, "The data has changed since that write, so it was not undone.").
+		WithHint("Nothing was changed. Undo the later writes first, or mend the rows with execute.")
+}
+
+// Refuse returns the failure for one more conflict.
+func (r *Restore) Refuse(c Conflict) error {
+	r.conflict(c)
+	return r.conflicts()
+}
+
+// A Vetter returns the vetting of the statements that do one thing to one table.
+type Vetter func(table engine.Name, event string) *engine.Vet
+
+// Run writes the rows. After a failure the transaction must be rolled back.
+func (r *Restore) Run(ctx context.Context, s Session, vet Vetter) error {
+	r.session, r.Conflicts, r.Differs = s, nil, map[engine.Name][]string{}
+	thorough := r.record.Rows <= thoroughRows
+	if err := r.checkRows(ctx, thorough); err != nil {
+		return err
+	}
+	readsBack := thorough || slices.ContainsFunc(r.tables, (*Table).RunsCode)
+	sorter := newSorter(r.tables, s.Syntax)
+	for _, step := range r.Redo.Steps {
+		if err := r.checkReferrers(ctx, step); err != nil {
+			return err
+		}
+		batches, tangled := sorter.sort(step)
+		if tangled || r.record.Defers {
+			if err := r.control(ctx, s.Syntax.Defer); err != nil {
+				return err
+			}
+		}
+		for _, b := range batches {
+			if err := r.write(ctx, b, vet(b.table.Name, b.event), !readsBack); err != nil {
+				return err
+			}
+		}
+	}
+	if err := r.control(ctx, s.Syntax.Undefer); err != nil || !readsBack {
+		return r.Blame(err, engine.Name{})
+	}
+	return r.readBack(ctx)
+}
+
+// control runs a statement about the checks of constraints, if the server has one.
+func (r *Restore) control(ctx context.Context, sql string) error {
+	if sql == "" {
+		return nil
+	}
+	verb, _, _ := strings.Cut(sql, " ")
+	stmt := engine.Statement{SQL: sql, Kind: engine.KindWrite, Verb: verb, Timeout: r.session.Timeout}
+	_, err := r.session.Tx.Exec(ctx, stmt, discard)
+	return err
+}
+
+var discard = engine.RowFunc(func([]engine.Value) error { return nil })
+
+func (r *Restore) write(ctx context.Context, b *batch, vet *engine.Vet, checksCount bool) error {
+	for stmt, rows := range r.session.statements(b) {
+		stmt.Vet = vet
+		result, err := r.session.Tx.Exec(ctx, stmt, discard)
+		if err != nil {
+			return r.Blame(err, b.table.Name)
+		}
+		if checksCount && result.AffectedRows != int64(rows) {
+			return r.Refuse(Conflict{Table: b.table.Name, Reason: "the table did not take every row"})
+		}
+	}
+	return nil
+}
+
+// Blame turns the failure of a constraint, on a table if that is known, into a conflict.
+// The server's own words are dropped, since they quote rows that have not passed the masks.
+func (r *Restore) Blame(err error, table engine.Name) error {
+	failure, ok := errors.AsType[*engine.Error](err)
+	if !ok || failure.Code != engine.CodeSQL || r.session.Syntax == nil {
+		return err
+	}
+	if violates := r.session.Syntax.Violates; !strings.HasPrefix(failure.SQLState, "23") && (violates == nil || !violates(err)) {
+		return err
+	}
+	reason := "a constraint no longer allows a row: a unique value may be taken, or a row that it refers to gone"
+	switch failure.SQLState {
+	case "23505":
+		reason = "a key or a unique value has been taken"
+	case "23503":
+		reason = "a row that it refers to is gone, or another row now refers to it"
+	}
+	return r.Refuse(Conflict{Table: table, Reason: reason})
+}
+
+// checkRows locks the rows that the write left, and fails unless they are as it left them.
+func (r *Restore) checkRows(ctx context.Context, withAbsent bool) error {
+	for _, e := range r.record.endings(r.tables, withAbsent) {
+		err := r.session.compare(ctx, e, func(m mismatch) {
+			reason := "the row has been changed"
+			if m.found == "" {
+				reason = "the row has been deleted"
+			} else if m.change == nil {
+				reason = "another row has taken the key"
+			}
+			r.conflict(Conflict{m.table.Name, m.table.At(m.table.Key), m.key, reason})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return r.conflicts()
+}
+
+// readBack makes sure that the rows are there, and notes what triggers have made of them.
+func (r *Restore) readBack(ctx context.Context) error {
+	runsCode := slices.ContainsFunc(r.tables, (*Table).RunsCode)
+	for _, e := range r.Redo.endings(r.tables, true) {
+		err := r.session.compare(ctx, e, func(m mismatch) {
+			if m.change == nil || m.found == "" || !runsCode {
+				r.conflict(Conflict{m.table.Name, m.table.At(m.table.Key), m.key, "the table does not take the row as it was"})
+				return
+			}
+			for _, column := range m.table.At(m.table.Differing(m.change.After, m.found)) {
+				if !slices.Contains(r.Differs[m.table.Name], column.Name) {
+					r.Differs[m.table.Name] = append(r.Differs[m.table.Name], column.Name)
+				}
+			}
+			m.change.After = m.found
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return r.conflicts()
+}

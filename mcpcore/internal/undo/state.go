@@ -1,0 +1,98 @@
+package undo
+
+import (
+	"context"
+	"maps"
+	"slices"
+)
+
+// An ending is how a record leaves one table.
+type ending struct {
+	table *Table
+	// present has the last change of each row that exists, by its key, and absent the keys that no row has any more.
+	present map[Row]*Change
+	absent  []Row
+}
+
+// endings returns one for each of the record's tables. Unless withAbsent is set, they list no absent keys.
+func (r *Record) endings(tables []*Table, withAbsent bool) []ending {
+	endings := make([]ending, len(tables))
+	for i, table := range tables {
+		endings[i] = ending{table: table, present: map[Row]*Change{}}
+	}
+	for _, step := range r.Steps {
+		for _, change := range step {
+			e := &endings[change.Table]
+			if change.Before == "" || !withAbsent && len(e.present) == 0 {
+				continue
+			}
+			key := change.Before.Pick(e.table.Key)
+			delete(e.present, key)
+			if withAbsent {
+				e.absent = append(e.absent, key)
+			}
+		}
+		for i, change := range step {
+			if e := &endings[change.Table]; change.After != "" {
+				e.present[change.After.Pick(e.table.Key)] = &step[i]
+			}
+		}
+	}
+	for i := range endings {
+		e := &endings[i]
+		slices.Sort(e.absent)
+		e.absent = slices.DeleteFunc(slices.Compact(e.absent), func(key Row) bool { return e.present[key] != nil })
+	}
+	return endings
+}
+
+// A mismatch is a row that is not as a record leaves it. Either the change or the row found may be absent.
+type mismatch struct {
+	table  *Table
+	key    Row
+	change *Change
+	found  Row
+}
+
+// compare locks the rows of an ending, and passes visit each that is otherwise in the database.
+func (s Session) compare(ctx context.Context, e ending, visit func(mismatch)) error {
+	keys := slices.Sorted(maps.Keys(e.present))
+	seen := make(map[Row]bool, len(keys))
+	err := s.Find(ctx, e.table.ByKey(slices.Concat(keys, e.absent), LockKeys), func(row Row) error {
+		key := row.Pick(e.table.Key)
+		change := e.present[key]
+		if !seen[key] && (change == nil || e.table.Differing(change.After, row) != nil) {
+			visit(mismatch{e.table, key, change, row})
+		}
+		seen[key] = true
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, key := range keys {
+		if !seen[key] {
+			visit(mismatch{table: e.table, key: key, change: e.present[key]})
+		}
+	}
+	return nil
+}
+
+// Refresh takes as the last state of each row the one that it now has, which a later statement's triggers may
+// have changed. It reports false if one of the rows has gone, or another has taken the key of one that was deleted.
+func (r *Record) Refresh(ctx context.Context, s Session, tables Tables) (whole bool, err error) {
+	whole = true
+	for _, e := range r.endings(r.bind(tables), true) {
+		err := s.compare(ctx, e, func(m mismatch) {
+			if m.change == nil || m.found == "" {
+				whole = false
+			} else {
+				m.change.After = m.found
+			}
+		})
+		if err != nil {
+			return false, err
+		}
+	}
+	return whole, nil
+}

@@ -1,0 +1,140 @@
+package undo
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+)
+
+// A batch is rows of one table that are written in the same way, in any order.
+type batch struct {
+	table *Table
+	event string
+	// set are the places of the columns that are written. A row has the key, unless it is inserted, and then those.
+	set  []int
+	rows []Row
+}
+
+// statements yields each statement that writes a batch, with the number of its rows.
+func (s Session) statements(b *batch) iter.Seq2[engine.Statement, int] {
+	most, values := s.bounds(b)
+	return func(yield func(engine.Statement, int) bool) {
+		for rows := range s.batches(b.rows, most, values) {
+			sql := s.newSQL("")
+			switch b.event {
+			case Insert:
+				sql.insert(b, rows)
+			case Update:
+				sql.update(b, rows)
+			default:
+				sql.Text("DELETE FROM " + s.Dialect.QuoteName(b.table.Name) + " WHERE ")
+				sql.matchAny(b.table.At(b.table.Key), rows)
+			}
+			stmt := engine.Statement{
+				SQL: sql.String(), Params: sql.Params, Kind: engine.KindWrite, Verb: b.event, Copies: true, Timeout: s.Timeout,
+			}
+			if !yield(stmt, len(rows)) {
+				return
+			}
+		}
+	}
+}
+
+// bounds returns the most rows that a statement may list, and the number of values that each takes.
+func (s Session) bounds(b *batch) (most, values int) {
+	key := len(b.table.Key)
+	switch {
+	case b.event != Delete && b.table.Copy.OneAtATime:
+		return 1, 0
+	case b.event == Insert:
+		return listRows, len(b.set)
+	case b.event == Delete && key == 1:
+		return listRows, key
+	case b.event == Delete:
+		return conditionRows, key
+	case len(b.set) > 1 && slices.Contains(b.table.Key, b.set[len(b.set)-2]):
+		// Some servers set columns one by one, so that the second part of a key would not find its row.
+		return 1, 0
+	default:
+		return conditionRows, key + len(b.set)*(key+1)
+	}
+}
+
+func (c composer) insert(b *batch, rows []Row) {
+	s, columns := c.session, b.table.At(b.set)
+	c.Text(Fill(cmp.Or(b.table.Copy.Insert, "INSERT INTO {}"), s.Dialect.QuoteName(b.table.Name)))
+	c.Text(" (" + c.names(columns) + ") " + b.table.Copy.Override)
+	if s.usesArrays(rows) {
+		c.Text(" SELECT " + strings.Join(unnested(columns), ", ") + " FROM ")
+		c.unnest(len(columns), rows)
+		return
+	}
+	start, between, end := " VALUES (", "), (", ")"
+	if s.Syntax.OneRow != "" && len(rows) > 1 {
+		end = " FROM " + s.Syntax.OneRow
+		start, between = " SELECT ", end+" UNION ALL SELECT "
+	}
+	c.Text(start)
+	var cells []Row
+	for n, row := range rows {
+		c.separate(n, between)
+		cells = row.Cells(cells[:0])
+		for i, cell := range cells {
+			c.separate(i, ", ")
+			c.cell(&columns[i], cell)
+		}
+	}
+	c.Text(end)
+}
+
+func (c composer) update(b *batch, rows []Row) {
+	s, key, set := c.session, b.table.At(b.table.Key), b.table.At(b.set)
+	table := s.Dialect.QuoteName(b.table.Name)
+	c.Text(Fill(cmp.Or(b.table.Copy.Update, "UPDATE {}"), table) + " SET ")
+	if s.usesArrays(rows) {
+		c.updateFromArrays(table, key, set, rows)
+		return
+	}
+	for i := range set {
+		c.separate(i, ", ")
+		c.Text(c.name(set[i]) + " = ")
+		c.choice(key, &set[i], len(key)+i, rows)
+	}
+	c.Text(" WHERE ")
+	c.matchAny(key, rows)
+}
+
+// choice writes the value at a place of whichever row is being updated.
+func (c composer) choice(key []Column, column *Column, place int, rows []Row) {
+	first := rows[0].Cell(place)
+	if !slices.ContainsFunc(rows, func(row Row) bool { return row.Cell(place) != first }) {
+		c.cell(column, first)
+		return
+	}
+	c.Text("CASE")
+	for _, row := range rows {
+		c.Text(" WHEN ")
+		c.equals(key, row)
+		c.Text(" THEN ")
+		c.cell(column, row.Cell(place))
+	}
+	c.Text(" END")
+}
+
+func (c composer) updateFromArrays(table string, key, set []Column, rows []Row) {
+	values := unnested(slices.Concat(key, set))
+	for i, column := range set {
+		c.separate(i, ", ")
+		c.Text(c.name(column) + " = " + values[len(key)+i])
+	}
+	c.Text(" FROM ")
+	c.unnest(len(values), rows)
+	c.Text(" WHERE ")
+	for i, column := range key {
+		c.separate(i, " AND ")
+		c.Text(table + "." + c.name(column) + " = " + values[i])
+	}
+}
