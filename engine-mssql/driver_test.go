@@ -21,13 +21,18 @@ import (
 
 const ownTransaction = 700
 
-// wireConn returns a session whose server answers the engine's own bookkeeping as if all were well.
-func wireConn(t *testing.T, options ...engine.Option) (*conn, *tds.Server) {
-	t.Helper()
+// wireServer returns a server that answers the engine's own bookkeeping as if all were well.
+func wireServer() *tds.Server {
 	server := &tds.Server{}
 	server.On(endRead, tds.Result(nil, tds.Int(readDepth))...)
 	server.On(beginWrite, tds.Result(nil, tds.Int(ownTransaction))...)
 	server.On(writeState, tds.Result(nil, tds.Int(0), tds.Int(ownTransaction), tds.Int(-1))...)
+	return server
+}
+
+func wireConn(t *testing.T, options ...engine.Option) (*conn, *tds.Server) {
+	t.Helper()
+	server := wireServer()
 	cfg := start(t, server)
 	cfg.Options = options
 	session, err := connect(t, cfg)

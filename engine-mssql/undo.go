@@ -34,7 +34,7 @@ func (c *conn) TableCopies(ctx context.Context, tables []*engine.Table) ([]engin
 		found, collations := &copies[i], map[string]string{}
 		err := c.each(ctx, queries.Text("table_copy"), []any{c.dialect.QuoteName(table.Name)}, func(r sqldb.Record) {
 			if r.Optional(0) == nil {
-				found.Denied, found.Obstacle = strings.Fields(r.Text(2)), r.Text(3)
+				found.Denied, found.Obstacle, found.UnseenKeys = strings.Fields(r.Text(2)), r.Text(3), r.Bool(4)
 			}
 			collations[r.Text(0)] = r.Text(1)
 		})

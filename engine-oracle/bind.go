@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	goora "github.com/sijms/go-ora/v2"
 
@@ -30,7 +31,7 @@ func needsType(param engine.Value) bool {
 }
 
 // value returns what the driver is given for a parameter. An error completes the sentence "Parameter 1 …".
-func (b binder) value(param sqldb.Param, kind engine.Kind) (any, error) {
+func (b binder) value(param sqldb.Param, stmt engine.Statement) (any, error) {
 	text := param.String()
 	switch {
 	case param.Kind == engine.Null:
@@ -62,7 +63,7 @@ func (b binder) value(param sqldb.Param, kind engine.Kind) (any, error) {
 		_, offset := instant.Zone()
 		return instant.In(time.FixedZone("", offset)), nil
 	}
-	return b.text(param, kind)
+	return b.text(param, stmt)
 }
 
 func vectorText(items []engine.Value) string {
@@ -74,14 +75,16 @@ func vectorText(items []engine.Value) string {
 }
 
 // text binds in the national character set what the database's own cannot hold, unless a write would then damage it.
-func (b binder) text(param sqldb.Param, kind engine.Kind) (any, error) {
+func (b binder) text(param sqldb.Param, stmt engine.Statement) (any, error) {
 	text := param.String()
 	lacking, lacks := b.database.lacks(text)
 	if !lacks {
 		return text, nil
 	}
 	_, nationalLacks := b.national.lacks(text)
-	if nationalLacks || kind != engine.KindRead && !param.Meets("nchar", "nvarchar2", "nclob") {
+	// A copy with such a character came from a national column, unless it stands for bytes that could not be read.
+	isNational := param.Meets("nchar", "nvarchar2", "nclob") || stmt.Copies && lacking != utf8.RuneError
+	if nationalLacks || stmt.Kind != engine.KindRead && !isNational {
 		return nil, fmt.Errorf("has the character %#U, which the database's character set lacks: "+
 			"only a national column such as an NVARCHAR2 can take it", lacking)
 	}

@@ -99,6 +99,15 @@ func everyStatement(t *testing.T) []string {
 	}
 	check(c.Server(ctx))
 	check(c.Routines(ctx, []string{"f"}))
+	check(c.TableCopies(ctx, []*engine.Table{{Name: engine.Name{Schema: "APP", Name: "T"}}}))
+	for _, columnType := range []string{
+		"NUMBER(9,2)", "BINARY_FLOAT", "DATE", "TIMESTAMP(6)", "TIMESTAMP(6) WITH TIME ZONE",
+		"TIMESTAMP(6) WITH LOCAL TIME ZONE", "INTERVAL DAY(2) TO SECOND(6)", "INTERVAL YEAR(2) TO MONTH",
+	} {
+		copied, _ := columnCopy(columnType)
+		both := strings.ReplaceAll("SELECT "+copied.Read+", "+copied.Write+" FROM t", "{}", "a")
+		must(t, c.Read(ctx, engine.Statement{SQL: both}, sink))
+	}
 	server.On("CREATE PROCEDURE", serverError(errDoesNotCompile))
 	_, err = c.Exec(ctx, engine.Statement{SQL: "CREATE PROCEDURE p IS BEGIN q; END;", Kind: engine.KindAdmin}, sink)
 	scripted.Failure(t, err, engine.CodeSQL, "ALL_ERRORS")

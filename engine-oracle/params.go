@@ -15,7 +15,7 @@ func (b binder) prepare(stmt engine.Statement) (statement, error) {
 	values := make([]any, len(stmt.Params))
 	for i, param := range sqldb.Params(stmt) {
 		var err error
-		if values[i], err = b.value(param, stmt.Kind); err != nil {
+		if values[i], err = b.value(param, stmt); err != nil {
 			return statement{}, invalid("Parameter %d %v.", i+1, err)
 		}
 	}

@@ -47,6 +47,8 @@ func tableCopy(table *engine.Table, facts map[string]bool) (found engine.TableCo
 			found.Denied = append(found.Denied, event)
 		}
 	}
+	// A foreign key shows only with a right on the table that holds it. One from another schema takes a grant.
+	found.UnseenKeys = !facts["any"] && (!facts["owner"] || facts["references"])
 	for _, column := range table.Columns {
 		copied, ok := columnCopy(column.Type)
 		if !ok && !strings.HasPrefix(column.Extra, "generated") {

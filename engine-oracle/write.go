@@ -44,6 +44,8 @@ func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) 
 	}
 	// Vetting sees neither triggers nor the functions behind another's view, whose commits no rollback undoes.
 	guarded := stmt.Vet != nil && !vouched && !c.vouchesForTable(s, stmt.Vet)
+	// A copy of rows keeps the guard of the write that it is for.
+	guarded = guarded || stmt.Copies && stmt.Kind == engine.KindRead && c.commitsBarred
 	// Were PL/SQL to end a transaction with earlier changes in it, nobody could tell whether it kept them.
 	if err := c.barCommits(ctx, guarded || t.pending && s.runsCode()); err != nil {
 		return engine.Result{}, err
@@ -59,6 +61,10 @@ func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) 
 		return t.admin(ctx, s, stmt, sink)
 	default:
 		t.pending = true
+		if stmt.Copies { // It brings its own keys.
+			count, err := c.link.Exec(ctx, s.text, s.args...)
+			return engine.Result{AffectedRows: count}, err
+		}
 		return c.write(ctx, s)
 	}
 }

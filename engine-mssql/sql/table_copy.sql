@@ -3,7 +3,7 @@ SELECT NULL, NULL,
   CONCAT(
     CASE WHEN HAS_PERMS_BY_NAME(@p1, 'OBJECT', 'SELECT') = 1 AND NOT EXISTS (
       SELECT 1 FROM sys.security_predicates p WHERE p.target_object_id = OBJECT_ID(@p1)
-    ) AND (HAS_PERMS_BY_NAME(DB_NAME(), 'DATABASE', 'UNMASK') = 1 OR NOT EXISTS (
+    ) AND (HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 1 OR NOT EXISTS (
       SELECT 1 FROM sys.columns c WHERE c.object_id = OBJECT_ID(@p1) AND c.is_masked = 1
     )) THEN N'' ELSE N'SELECT ' END,
     -- It takes ALTER to give an identity column its value.
@@ -17,6 +17,15 @@ SELECT NULL, NULL,
     WHEN OBJECTPROPERTY(OBJECT_ID(@p1), 'TableIsMemoryOptimized') = 1 THEN N'is memory-optimized, so its rows cannot be locked'
     WHEN EXISTS (SELECT 1 FROM sys.columns c WHERE c.object_id = OBJECT_ID(@p1) AND c.encryption_type IS NOT NULL)
       THEN N'has encrypted columns'
+  END,
+  -- A foreign key shows only to an account that has some right on the table which holds it.
+  CASE
+    WHEN OBJECTPROPERTY(OBJECT_ID(@p1), 'TableHasForeignRef') = 0
+      OR HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'SELECT') = 1
+      OR HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 1 THEN 0
+    ELSE 1
   END
 UNION ALL
-SELECT c.name, c.collation_name, NULL, NULL FROM sys.columns c WHERE c.object_id = OBJECT_ID(@p1) AND c.collation_name IS NOT NULL;
+SELECT c.name, c.collation_name, NULL, NULL, NULL
+FROM sys.columns c
+WHERE c.object_id = OBJECT_ID(@p1) AND c.collation_name IS NOT NULL;

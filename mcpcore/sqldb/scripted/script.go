@@ -10,16 +10,30 @@ import (
 // The zero Script gives the zero Reply to everything. It is safe for concurrent use.
 type Script[Request, Reply any] struct {
 	mu       sync.Mutex
-	texts    []string
-	replies  []Reply
+	rules    []scriptRule[Reply]
 	requests []Request
+}
+
+type scriptRule[Reply any] struct {
+	text  string
+	reply Reply
+	once  bool
 }
 
 // On answers the statements that contain text. A later rule beats an earlier one.
 func (s *Script[Request, Reply]) On(text string, reply Reply) {
+	s.add(scriptRule[Reply]{text, reply, false})
+}
+
+// Once is [Script.On] for the next such statement only.
+func (s *Script[Request, Reply]) Once(text string, reply Reply) {
+	s.add(scriptRule[Reply]{text, reply, true})
+}
+
+func (s *Script[Request, Reply]) add(rule scriptRule[Reply]) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.texts, s.replies = append(s.texts, text), append(s.replies, reply)
+	s.rules = append(s.rules, rule)
 }
 
 // Answer notes a request, and returns the reply to its statement.
@@ -27,9 +41,12 @@ func (s *Script[Request, Reply]) Answer(request Request, statement string) (repl
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests = append(s.requests, request)
-	for i, text := range slices.Backward(s.texts) {
-		if strings.Contains(statement, text) {
-			return s.replies[i]
+	for i, rule := range slices.Backward(s.rules) {
+		if strings.Contains(statement, rule.text) {
+			if rule.once {
+				s.rules = slices.Delete(s.rules, i, i+1)
+			}
+			return rule.reply
 		}
 	}
 	return reply

@@ -1,0 +1,153 @@
+package mssql
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	tds "github.com/any-db-mcp/any-db-mcp/engine-mssql/internal/tdstest"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
+)
+
+// These tests take a call through the core, the engine and the real driver to a server on loopback.
+
+// serve returns a function that calls a tool in full mode, and returns its reply.
+func serve(t *testing.T, url string) func(tool, args string) string {
+	t.Helper()
+	core, err := mcpcore.New(settings.Settings{
+		Policy: settings.Policy{Mode: engine.Full}, Connections: []settings.Connection{{URL: url}},
+	}, New())
+	must(t, err)
+	serverEnd, clientEnd := mcp.NewInMemoryTransports()
+	_, err = core.Session(settings.Caller{}).Connect(t.Context(), serverEnd, nil)
+	must(t, err)
+	client, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), clientEnd, nil)
+	must(t, err)
+	t.Cleanup(func() { client.Close(); core.Close() })
+	return func(tool, args string) string {
+		reply, err := client.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})
+		must(t, err)
+		return reply.Content[0].(*mcp.TextContent).Text
+	}
+}
+
+// textRows takes rows whose cells are separated by |.
+func textRows(rows ...string) []tds.Token {
+	var tokens []tds.Token
+	for i, row := range rows {
+		var cells []tds.Cell
+		for field := range strings.SplitSeq(row, "|") {
+			cells = append(cells, tds.Text(field))
+		}
+		if i == 0 {
+			tokens = append(tokens, tds.Columns(nil, cells...))
+		}
+		tokens = append(tokens, tds.Row(cells...))
+	}
+	return append(tokens, tds.Done())
+}
+
+var undoID = regexp.MustCompile(`"undoId":"(\w+)"`)
+
+// serveTable serves the table dbo.t, which has one row.
+func serveTable(t *testing.T) (func(tool, args string) string, *tds.Server) {
+	t.Helper()
+	server := wireServer()
+	server.On("N'foreign table'", textRows("dbo|t")...)
+	server.On("N'auto_increment'",
+		textRows("dbo|t|id|int|0||auto_increment", "dbo|t|v|varchar(9)|1||", "dbo|t|b|varbinary(9)|1||")...)
+	server.On("i.is_hypothetical", textRows("dbo|t|pk|1|1|||id")...)
+	server.On("UNMASK", textRows("v|Latin1_General_CI_AS")...)
+	for _, spelling := range []string{"FROM dbo.t", "FROM [dbo].[t]"} {
+		server.On(spelling, tds.Result(nil, tds.Int(7), tds.Text("é"), tds.Binary(1))...)
+	}
+	server.On(outcomeColumn, outcomeTokens(1, ownTransaction)...)
+	return serve(t, fmt.Sprintf("sqlserver://app:s3cret@127.0.0.1:%d?encrypt=disable", server.Start(t))), server
+}
+
+// wantSent checks that every request parses, and that for each text there is one which holds it.
+func wantSent(t *testing.T, server *tds.Server, texts ...string) {
+	t.Helper()
+	var sent []string
+	for _, request := range server.Take() {
+		if err := parse(t, request.SQL); err != nil {
+			t.Errorf("%v in:\n%s", err, request.SQL)
+		}
+		line := fmt.Sprintln(strings.TrimSuffix(request.SQL, outcome), request.Declaration, request.Values)
+		sent = append(sent, strings.Join(strings.Fields(line), " "))
+	}
+	for _, text := range texts {
+		if !slices.ContainsFunc(sent, func(line string) bool { return strings.Contains(line, text) }) {
+			t.Errorf("want %s in:\n%s", text, strings.Join(sent, "\n"))
+		}
+	}
+}
+
+func TestCoreSaysWhatTypeAParameterMeets(t *testing.T) {
+	call, server := serveTable(t)
+	call("query", `{"sql":"SELECT * FROM dbo.t WHERE v = @p1 AND b = @p2","params":["0x01","0x01"]}`)
+	wantSent(t, server, "@p1 varchar(8000), @p2 varbinary(8000) [0x01 [1]]")
+}
+
+func TestDeleteIsUndone(t *testing.T) {
+	call, server := serveTable(t)
+	for range 2 { // The row is gone after the write, and still when the undo starts.
+		server.Once("FROM [dbo].[t]", tds.Reply{})
+	}
+	reply := call("execute", `{"sql":"DELETE FROM dbo.t WITH (ROWLOCK) WHERE id = 7"}`)
+	wantSent(t, server, "FROM dbo.t WITH (ROWLOCK, UPDLOCK, HOLDLOCK) WHERE id = 7")
+	reply = call("undo", `{"id":"`+undoID.FindStringSubmatch(reply)[1]+`"}`)
+	if !strings.Contains(reply, `"success":true`) {
+		t.Error(reply)
+	}
+	wantSent(t, server, "SET IDENTITY_INSERT [dbo].[t] ON; INSERT INTO [dbo].[t] ([id], [v], [b])",
+		"COLLATE Latin1_General_CI_AS AS varchar(9))", "[7 é [1]]", commit)
+}
+
+func TestDeleteThatMayCascadeUnseenHasNoUndo(t *testing.T) {
+	call, server := serveTable(t)
+	server.On("UNMASK", tds.Result(nil, tds.Null(), tds.Null(), tds.Text(""), tds.Null(), tds.Int(1))...)
+	if reply := call("execute", `{"sql":"DELETE FROM dbo.t"}`); !strings.Contains(reply, "no right to see") {
+		t.Error(reply)
+	}
+}
+
+func TestStatementThatNoTransactionMayHoldRunsOutsideOne(t *testing.T) {
+	call, server := serveTable(t)
+	for _, sql := range []string{
+		"CREATE INDEX i ON t (v) WITH (ONLINE = ON, RESUMABLE = ON)", "EXEC master.dbo.sp_addlinkedserver 'other'",
+		"CREATE TABLE m (a int PRIMARY KEY NONCLUSTERED) WITH (MEMORY_OPTIMIZED = ON)",
+	} {
+		reply := call("execute", fmt.Sprintf(`{"sql":%q}`, sql))
+		began := slices.ContainsFunc(server.Take(), func(r tds.Request) bool {
+			return strings.Contains(r.SQL, beginWrite)
+		})
+		if began || !strings.Contains(reply, `"success":true`) {
+			t.Errorf("%s: began a transaction: %t, and replied %s", sql, began, reply)
+		}
+	}
+}
+
+func TestCopyOfEachTypeParses(t *testing.T) {
+	for _, columnType := range []string{
+		"decimal(9,2)", "real", "datetimeoffset(7)", "char(2) /* code */", "nvarchar(max)", "ntext", "image", "xml",
+		"geography",
+	} {
+		copied, ok := columnCopy(columnType, "Latin1_General_CI_AS", false)
+		for _, template := range []string{copied.Read, copied.Write, copied.Cast} {
+			if template == "" {
+				continue
+			}
+			if err := parse(t, "SELECT "+strings.ReplaceAll(template, "{}", "@p1")); !ok || err != nil {
+				t.Errorf("%s: %v in %s", columnType, err, template)
+			}
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package oracle
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	tns "github.com/any-db-mcp/any-db-mcp/engine-oracle/internal/tnstest"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
+)
+
+// These tests take a call through the core, the engine and the real driver to a server on loopback.
+
+// serve returns a function that calls a tool in full mode, and returns its reply.
+func serve(t *testing.T, url string) func(tool, args string) string {
+	t.Helper()
+	core, err := mcpcore.New(settings.Settings{
+		Policy: settings.Policy{Mode: engine.Full}, Connections: []settings.Connection{{URL: url}},
+	}, New())
+	must(t, err)
+	serverEnd, clientEnd := mcp.NewInMemoryTransports()
+	_, err = core.Session(settings.Caller{}).Connect(t.Context(), serverEnd, nil)
+	must(t, err)
+	client, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), clientEnd, nil)
+	must(t, err)
+	t.Cleanup(func() { client.Close(); core.Close() })
+	return func(tool, args string) string {
+		reply, err := client.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})
+		must(t, err)
+		return reply.Content[0].(*mcp.TextContent).Text
+	}
+}
+
+// textRows takes rows whose cells are separated by |.
+func textRows(rows ...string) tns.Reply {
+	var result tns.Result
+	for _, row := range rows {
+		var cells []tns.Cell
+		for field := range strings.SplitSeq(row, "|") {
+			cells = append(cells, tns.Text(field))
+		}
+		result.Rows = append(result.Rows, cells)
+	}
+	return tns.Reply{Results: []tns.Result{result}}
+}
+
+var undoID = regexp.MustCompile(`"undoId":"(\w+)"`)
+
+// serveTable serves the table APP.T, which has one row, in a database whose character set is not Unicode.
+func serveTable(t *testing.T) (func(tool, args string) string, *tns.Server) {
+	t.Helper()
+	server := &tns.Server{Charset: tns.Windows1252}
+	cfg := start(t, server)
+	server.On("'foreign table'", textRows("APP|T"))
+	server.On("'auto_increment'", textRows("APP|T|ID|NUMBER(9)|0", "APP|T|V|NVARCHAR2(9)|1", "APP|T|B|RAW(9)|1"))
+	server.On("k.constraint_type IN ('P', 'U') AND k.status", textRows("APP|T|PK|1|1|||ID"))
+	server.On("'references'", textRows("owner"))
+	for _, spelling := range []string{"FROM t", `FROM "APP"."T"`} {
+		server.On(spelling, tns.Row(tns.Text("7"), tns.Text(utf16BE("数")).National(), tns.Raw(1)))
+	}
+	server.On("DELETE FROM", tns.Reply{Count: 1})
+	server.On("INSERT INTO", tns.Reply{Count: 1})
+	return serve(t, fmt.Sprintf("oracle://app:s3cret@127.0.0.1:%d/shop", cfg.Port)), server
+}
+
+// wantParams checks the values of the one statement that holds text.
+func wantParams(t *testing.T, server *tns.Server, text string, want ...tns.Param) {
+	t.Helper()
+	if got := sent(server, text); len(got) != 1 || !reflect.DeepEqual(got[0].Params, want) {
+		t.Errorf("the server got %+v, want the values %+v", got, want)
+	}
+}
+
+func TestCoreCountsPlaceholdersAndSaysWhatTypeEachMeets(t *testing.T) {
+	call, server := serveTable(t)
+	raw, text := tns.Param{Type: tns.TypeRaw, Value: []byte{1}}, tns.Param{Type: tns.TypeText, Value: []byte("0x02")}
+	call("query", `{"sql":"SELECT * FROM t WHERE b = :2 AND v = :1","params":["0x02","0x01"]}`)
+	wantParams(t, server, "FROM t WHERE", raw, text)
+	call("query", `{"sql":"SELECT * FROM t WHERE v = :v AND b = :b AND v = :V","params":["0x02","0x01"]}`)
+	wantParams(t, server, "FROM t WHERE", text, raw, text)
+}
+
+func TestDeleteIsUndone(t *testing.T) {
+	call, server := serveTable(t)
+	reply := call("execute", `{"sql":"DELETE FROM t WHERE id = 7"}`)
+	server.Once(`FROM "APP"."T"`, tns.Reply{}) // The row is gone until it is put back.
+	reply = call("undo", `{"id":"`+undoID.FindStringSubmatch(reply)[1]+`"}`)
+	if !strings.Contains(reply, `"success":true`) {
+		t.Error(reply)
+	}
+	wantParams(t, server, `INSERT INTO "APP"."T"`, tns.Param{Type: tns.TypeText, Value: []byte("7")},
+		tns.Param{Type: tns.TypeText, National: true, Value: []byte(utf16BE("数"))},
+		tns.Param{Type: tns.TypeRaw, Value: []byte{1}})
+}
+
+func TestDeleteThatMayCascadeUnseenHasNoUndo(t *testing.T) {
+	for _, facts := range [][]string{{"owner", "references"}, {"SELECT", "INSERT", "UPDATE", "DELETE"}} {
+		call, server := serveTable(t)
+		server.On("'references'", textRows(facts...))
+		if reply := call("execute", `{"sql":"DELETE FROM t"}`); !strings.Contains(reply, "no right to see") {
+			t.Errorf("%s: %s", facts, reply)
+		}
+	}
+}
+
+func TestDryRunNeverLiftsTheBarOnCommits(t *testing.T) {
+	call, server := serveTable(t)
+	call("execute", `{"sql":"UPDATE t SET v = 'a' WHERE id = 7","dryRun":true}`)
+	if got := sent(server, "COMMIT"); len(got) != 1 || !strings.Contains(got[0].SQL, bar) {
+		t.Errorf("the server got %+v", got)
+	}
+}
