@@ -1,42 +1,17 @@
 package mssql
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	tds "github.com/any-db-mcp/any-db-mcp/engine-mssql/internal/tdstest"
-	"github.com/any-db-mcp/any-db-mcp/mcpcore"
-	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
-	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb/scripted"
 )
 
 // These tests take a call through the core, the engine and the real driver to a server on loopback.
-
-// serve returns a function that calls a tool in full mode, and returns its reply.
-func serve(t *testing.T, url string) func(tool, args string) string {
-	t.Helper()
-	core, err := mcpcore.New(settings.Settings{
-		Policy: settings.Policy{Mode: engine.Full}, Connections: []settings.Connection{{URL: url}},
-	}, New())
-	must(t, err)
-	serverEnd, clientEnd := mcp.NewInMemoryTransports()
-	_, err = core.Session(settings.Caller{}).Connect(t.Context(), serverEnd, nil)
-	must(t, err)
-	client, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), clientEnd, nil)
-	must(t, err)
-	t.Cleanup(func() { client.Close(); core.Close() })
-	return func(tool, args string) string {
-		reply, err := client.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})
-		must(t, err)
-		return reply.Content[0].(*mcp.TextContent).Text
-	}
-}
 
 // textRows takes rows whose cells are separated by |.
 func textRows(rows ...string) []tds.Token {
@@ -69,7 +44,8 @@ func serveTable(t *testing.T) (func(tool, args string) string, *tds.Server) {
 		server.On(spelling, tds.Result(nil, tds.Int(7), tds.Text("é"), tds.Binary(1))...)
 	}
 	server.On(outcomeColumn, outcomeTokens(1, ownTransaction)...)
-	return serve(t, fmt.Sprintf("sqlserver://app:s3cret@127.0.0.1:%d?encrypt=disable", server.Start(t))), server
+	url := fmt.Sprintf("sqlserver://app:s3cret@127.0.0.1:%d?encrypt=disable", server.Start(t))
+	return scripted.Serve(t, New(), url), server
 }
 
 // wantSent checks that every request parses, and that for each text there is one which holds it.

@@ -4,7 +4,6 @@ go 1.26.0
 
 require (
 	github.com/any-db-mcp/any-db-mcp/mcpcore v0.1.0
-	github.com/modelcontextprotocol/go-sdk v1.8.0
 	github.com/sijms/go-ora/v2 v2.9.0
 	golang.org/x/text v0.44.0
 )
@@ -13,6 +12,7 @@ require (
 	github.com/go-crypt/x v0.4.12 // indirect
 	github.com/go-krb5/x v0.3.2 // indirect
 	github.com/google/jsonschema-go v0.4.3 // indirect
+	github.com/modelcontextprotocol/go-sdk v1.8.0 // indirect
 	github.com/segmentio/asm v1.1.3 // indirect
 	github.com/segmentio/encoding v0.5.4 // indirect
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect

@@ -1,42 +1,17 @@
 package oracle
 
 import (
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	tns "github.com/any-db-mcp/any-db-mcp/engine-oracle/internal/tnstest"
-	"github.com/any-db-mcp/any-db-mcp/mcpcore"
-	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
-	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb/scripted"
 )
 
 // These tests take a call through the core, the engine and the real driver to a server on loopback.
-
-// serve returns a function that calls a tool in full mode, and returns its reply.
-func serve(t *testing.T, url string) func(tool, args string) string {
-	t.Helper()
-	core, err := mcpcore.New(settings.Settings{
-		Policy: settings.Policy{Mode: engine.Full}, Connections: []settings.Connection{{URL: url}},
-	}, New())
-	must(t, err)
-	serverEnd, clientEnd := mcp.NewInMemoryTransports()
-	_, err = core.Session(settings.Caller{}).Connect(t.Context(), serverEnd, nil)
-	must(t, err)
-	client, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), clientEnd, nil)
-	must(t, err)
-	t.Cleanup(func() { client.Close(); core.Close() })
-	return func(tool, args string) string {
-		reply, err := client.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})
-		must(t, err)
-		return reply.Content[0].(*mcp.TextContent).Text
-	}
-}
 
 // textRows takes rows whose cells are separated by |.
 func textRows(rows ...string) tns.Reply {
@@ -67,7 +42,8 @@ func serveTable(t *testing.T) (func(tool, args string) string, *tns.Server) {
 	}
 	server.On("DELETE FROM", tns.Reply{Count: 1})
 	server.On("INSERT INTO", tns.Reply{Count: 1})
-	return serve(t, fmt.Sprintf("oracle://app:s3cret@127.0.0.1:%d/shop", cfg.Port)), server
+	url := fmt.Sprintf("oracle://app:s3cret@127.0.0.1:%d/shop", cfg.Port)
+	return scripted.Serve(t, New(), url), server
 }
 
 // wantParams checks the values of the one statement that holds text.
