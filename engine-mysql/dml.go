@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strconv"
 
+	"github.com/any-db-mcp/any-db-mcp/engine-mysql/internal/endpacket"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 )
@@ -29,6 +30,9 @@ func (r *runner) write(stmt engine.Statement, sink engine.Sink) (engine.Result, 
 	result := engine.Result{AffectedRows: affected}
 	if id, _ := counts.LastInsertId(); id != 0 && inserts(stmt) {
 		result.InsertID = strconv.FormatUint(uint64(id), 10)
+	}
+	if stmt.Verb == "UPDATE" {
+		result.IdleRows = endpacket.IdleRows(r.driverConn, affected)
 	}
 	return result, r.notify(stmt)
 }

@@ -207,7 +207,9 @@ func (s snapshot) effectsUntil(later snapshot) (effects []effect) {
 // row returns the columns and the values of a new row, which refers to some row that exists if there is one.
 func (w *world) row(t *testing.T, table *worldTable, withID bool) (columns, values []string) {
 	w.tags++
-	add := func(column string, value any) { columns, values = append(columns, column), append(values, fmt.Sprint(value)) }
+	add := func(column string, value any) {
+		columns, values = append(columns, column), append(values, fmt.Sprint(value))
+	}
 	add("tag", w.tags)
 	add("n", w.random.IntN(4))
 	add("u", pick[any](w.random, "NULL", w.tags, w.tags, w.random.IntN(w.tags)))

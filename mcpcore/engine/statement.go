@@ -90,6 +90,8 @@ func (v *Vet) Allows(routine Name) bool {
 type Result struct {
 	// AffectedRows counts the rows that the statement itself matched, without those of triggers.
 	AffectedRows int64
+	// IdleRows counts those of an UPDATE that already had their values, where the server says so.
+	IdleRows int64
 	// InsertID is the generated key in decimal digits, or empty if this statement made none.
 	InsertID string
 	// Committed reports that the server ended the transaction on its own, keeping the earlier statements,

@@ -58,6 +58,8 @@ type Connection struct {
 type Caller struct {
 	// Name identifies the caller, and appears in the audit log.
 	Name string
+	// Local marks whoever runs the program. All such callers can undo each other's writes, whatever their names.
+	Local bool
 	// Mode, unless zero, lowers the mode of every connection.
 	Mode engine.Mode
 	// Connections, unless nil, names the only connections that the caller may use.

@@ -9,11 +9,31 @@ import (
 	"database/sql/driver"
 	"encoding/binary"
 	"reflect"
+	"regexp"
+	"strconv"
 )
 
 // Warnings returns the number of warnings of the statement whose answer conn has just read to its end.
 func Warnings(conn driver.Conn) (count int, known bool) {
 	return warningsIn(consumed(reflect.ValueOf(conn)))
+}
+
+// updateRemark fits "Rows matched: 3  Changed: 1  Warnings: 0" in each of the server's languages.
+var updateRemark = regexp.MustCompile(`:\s*(\d+)\s[^\d\x00]+(\d+)\s[^\d\x00]+\d+$`)
+
+// IdleRows returns how many of the rows that an UPDATE matched already had their values, or zero if that is not known.
+// conn has just read its answer.
+func IdleRows(conn driver.Conn, matched int64) int64 {
+	stream := consumed(reflect.ValueOf(conn))
+	counts := updateRemark.FindSubmatch(stream[max(0, len(stream)-longestEnd):])
+	if counts == nil || string(counts[1]) != strconv.FormatInt(matched, 10) {
+		return 0
+	}
+	changed, err := strconv.ParseInt(string(counts[2]), 10, 64)
+	if err != nil {
+		return 0
+	}
+	return matched - changed
 }
 
 // consumed returns the bytes that the driver has read last, after decryption and decompression.

@@ -11,8 +11,8 @@ import (
 // A difference is what became of some rows.
 type difference struct {
 	rows tally
-	// existing counts those that were there before, and unchanged those of them that are the same.
-	existing, unchanged int64
+	// existing counts those that were there before.
+	existing int64
 	// lost says that one is gone that nothing should have deleted, so that it probably has a key that was not foreseen.
 	lost bool
 }
@@ -24,7 +24,6 @@ func differenceOf(entries []*entry) difference {
 			d.existing++
 		}
 		if e.before == e.after {
-			d.unchanged++
 			continue
 		}
 		d.lost = d.lost || e.after == "" && !e.mayGo
@@ -34,13 +33,13 @@ func differenceOf(entries []*entry) difference {
 }
 
 // account judges whether the rows that were read are all that changed, and fills in what is then known.
-func (r *reading) account(own, keyed []*entry, keyless tally, affected int64, found *account) {
+func (r *reading) account(own, keyed []*entry, keyless tally, result engine.Result, found *account) {
 	mine, theirs := differenceOf(own), differenceOf(keyed)
-	if mine.lost || !r.proves(own, mine, theirs, affected, found.counts) {
+	if mine.lost || !r.proves(own, mine, theirs, result, found.counts) {
 		r.Run.obstruct(unproved)
 		return
 	}
-	found.own = r.ownRows(own, mine, affected, found)
+	found.own = r.ownRows(own, mine, result.AffectedRows)
 	for _, gap := range r.gaps {
 		r.Run.obstruct(&undo.Obstacle{Table: gap.table, Why: "has rows or columns that the account has no right to read"})
 	}
@@ -66,7 +65,7 @@ func (r *reading) account(own, keyed []*entry, keyless tally, affected int64, fo
 }
 
 // ownRows counts as the database does: an UPDATE updates every row that it matches, and REPLACE deletes and inserts.
-func (r *reading) ownRows(own []*entry, d difference, affected int64, found *account) tally {
+func (r *reading) ownRows(own []*entry, d difference, affected int64) tally {
 	rows, table := d.rows, r.targets[0].table.Name
 	total := rows.total()
 	switch {
@@ -83,22 +82,17 @@ func (r *reading) ownRows(own []*entry, d difference, affected int64, found *acc
 					rows.add(e.sheet.Name, engine.Changes{Updated: 1})
 				}
 			}
-			found.idle = d.unchanged
 		}
 	case r.write.Verb == sqltree.Insert && r.syntax.UpsertCountsTwice:
 	case r.does(sqltree.Update):
-		found.idle = max(0, affected-total.Inserted-overwritten(total))
-		rows.add(table, engine.Changes{Updated: found.idle})
-	}
-	if !r.whole {
-		found.idle = 0
+		rows.add(table, engine.Changes{Updated: max(0, affected-total.Inserted-overwritten(total))})
 	}
 	return rows
 }
 
 // proves reports whether the statement changed none of its own rows but these.
-func (r *reading) proves(own []*entry, mine, theirs difference, affected int64, counts *engine.Counts) bool {
-	rows := mine.rows.total()
+func (r *reading) proves(own []*entry, mine, theirs difference, result engine.Result, counts *engine.Counts) bool {
+	rows, affected := mine.rows.total(), result.AffectedRows
 	changed := rows.Inserted + overwritten(rows)
 	if r.onlyDoes(sqltree.Delete) {
 		changed = rows.Deleted
@@ -107,7 +101,7 @@ func (r *reading) proves(own []*entry, mine, theirs difference, affected int64, 
 		r.steadiness = volatile // A row that a cascade takes first leaves its place to another.
 	}
 	// Each row that was found to differ counts as the statement's, unless something else could have made it differ.
-	tight := changed == affected && (r.steadiness > volatile || !r.reachesOwnTables())
+	tight := changed+result.IdleRows == affected && (r.steadiness > volatile || !r.reachesOwnTables())
 	switch {
 	case r.write.Verb == sqltree.Insert:
 		return r.provesInsert(mine, affected, counts)

@@ -132,7 +132,7 @@ func (r *reading) readAfter(ctx context.Context, result engine.Result, found *ac
 	}
 	keyless, err := r.recountKeyless(ctx)
 	if err == nil {
-		r.account(slices.Concat(own, added), keyed, keyless, result.AffectedRows, found)
+		r.account(slices.Concat(own, added), keyed, keyless, result, found)
 	}
 	return err
 }

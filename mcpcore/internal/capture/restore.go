@@ -83,7 +83,11 @@ func (r *Run) Restore(ctx context.Context, restore *undo.Restore, vet undo.Vette
 func (w *watch) settleRestore(done *undo.Record, found *account) {
 	found.affected, found.own, found.keyed = int64(done.Rows), tally{}, tally{}
 	for i, rows := range done.Counts() {
-		found.own[done.Tables[i].TableName()] = rows
+		table := done.Tables[i].TableName()
+		found.own[table] = rows
+		if found.exact { // It has seen each row once, even one that several steps change.
+			found.counts.ByTable[table] = rows.Plus(beyond(found.counts.ByTable[table], rows))
+		}
 	}
 	w.settle(found)
 	w.effects.Plain = false

@@ -29,7 +29,7 @@ type account struct {
 	affected int64
 	// own is what the statement did to its targets, and keyed what foreign keys did. Each is nil if it is not known.
 	own, keyed tally
-	// idle counts the rows in own that were updated to what they were, which some servers leave out of their counts.
+	// idle counts the rows in own that were updated to what they were, and that the server leaves out of its counts.
 	idle int64
 	// counts is what the server counted, or nil. It is exact if it comes from a sight of each row.
 	counts *engine.Counts
@@ -55,6 +55,9 @@ func (w *watch) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sin
 		return result, err
 	}
 	found.affected = result.AffectedRows
+	if result.IdleRows > 0 && w.write != nil && len(sqltree.All[*sqltree.Table](w.write)) == 1 {
+		found.idle = result.IdleRows
+	}
 	w.settle(&found)
 	w.keep(found.changes)
 	return result, nil
@@ -131,7 +134,7 @@ func (w *watch) wantsCounts(rows *reading) bool {
 	case rows == nil || rows.gaps != nil:
 		return w.hasKeyRoutes() && w.syntax.Counting == engine.CountsTotal
 	default:
-		return rows.steadiness < plain && (w.onlyDoes(sqltree.Update) || w.hasKeyRoutes())
+		return rows.steadiness < plain && w.hasKeyRoutes() && rows.reachesOwnTables()
 	}
 }
 

@@ -40,7 +40,12 @@ type keeper struct {
 	statement string
 }
 
-func (c *call) owner() undo.Owner { return undo.OwnerOf(c.Session.Caller.Name, c.db.Identity()) }
+func (c *call) owner() undo.Owner {
+	if c.Session.Caller.Local {
+		return undo.OwnerOf("local", c.db.Identity())
+	}
+	return undo.OwnerOf("named "+c.Session.Caller.Name, c.db.Identity())
+}
 
 func (k keeper) Keep(record *undo.Record) error {
 	c := k.call
@@ -130,15 +135,13 @@ func (c *call) attemptUndo(ctx context.Context, req writeRequest, approved *writ
 		job := c.newJob(req, approved)
 		job.Keeper = keeper{c, "-- undo " + req.undoes.ID}
 		var restore *undo.Restore
-		var namer *write.Namer
 		w.Outcome, restore, err = write.Undo(ctx, lease, job, req.undoes)
 		if w.Outcome != nil {
 			c.noteOutcome(req, w.Outcome)
-			namer = w.Namer
-			w.differs = differingColumns(restore, namer)
+			w.differs = differingColumns(restore, w.Namer)
 		}
 		if conns.CodeOf(err) == engine.CodeConflict {
-			w.conflicts = c.describeConflicts(ctx, lease, restore.Conflicts, namer)
+			w.conflicts = c.describeConflicts(ctx, lease, restore.Conflicts)
 		}
 		if conns.CodeOf(err) == engine.CodeSQL && lease.Private() {
 			err = engine.Errorf(engine.CodeSQL, "The database refused to take the rows back. "+
@@ -160,16 +163,14 @@ func differingColumns(restore *undo.Restore, namer *write.Namer) (names []string
 	return names
 }
 
-// describeConflicts names a row only as far as a query of its table could show it. The namer may be nil.
-func (c *call) describeConflicts(ctx context.Context, lease *conns.Lease, conflicts []undo.Conflict, namer *write.Namer) (replies []conflictReply) {
-	hidden, err := lease.HiddenTables(ctx)
+// describeConflicts names a row only as far as a query of its table could show it.
+func (c *call) describeConflicts(ctx context.Context, lease *conns.Lease, conflicts []undo.Conflict) (replies []conflictReply) {
+	hidden, hiddenErr := lease.HiddenTables(ctx)
+	listed, err := lease.Catalog().Names(ctx)
 	for _, conflict := range conflicts {
 		reply := conflictReply{Reason: conflict.Reason}
-		if err == nil && conflict.Table != (engine.Name{}) && !hidden(conflict.Table) {
-			reply.Table, reply.Key = conflict.Table.String(), c.conflictKey(ctx, lease, conflict)
-			if namer != nil {
-				reply.Table = namer.Table(conflict.Table)
-			}
+		if err == nil && hiddenErr == nil && conflict.Table != (engine.Name{}) && !hidden(conflict.Table) {
+			reply.Table, reply.Key = listed.Short(conflict.Table).String(), c.conflictKey(ctx, lease, conflict)
 		}
 		replies = append(replies, reply)
 	}

@@ -88,7 +88,7 @@ func (s clientSession) close() {
 
 func (p *Program) connectClient(ctx context.Context, a *app) (session clientSession, err error) {
 	near, far := mcp.NewInMemoryTransports()
-	if session.server, err = a.core.Session(settings.Caller{Name: "cli"}).Connect(ctx, far, nil); err != nil {
+	if session.server, err = a.core.Session(settings.Caller{Name: "cli", Local: true}).Connect(ctx, far, nil); err != nil {
 		return session, err
 	}
 	var options mcp.ClientOptions

@@ -38,7 +38,7 @@ func (p *Program) serve(ctx context.Context, a *app) error {
 	a.log.Debug("serving on stdio", "version", a.Settings.Version, "connections", a.ConnectionNames())
 	in, restore := stdio.Polled(p.Stdin, p.Stdout, p.Stderr)
 	defer restore()
-	return stdio.Serve(ctx, a.core.Session(settings.Caller{Name: "stdio"}), in, p.Stdout)
+	return stdio.Serve(ctx, a.core.Session(settings.Caller{Name: "stdio", Local: true}), in, p.Stdout)
 }
 
 // tuneCollector suits the collector to one client, except where the operator has set Go's own variables.
