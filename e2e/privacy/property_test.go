@@ -21,9 +21,26 @@ var elapsed = regexp.MustCompile(`"elapsedMs":\d+|"undoId":"\w+"`)
 // TestNoReplyDependsOnPrivateData sends generated statements to two databases that differ only in what is private.
 // No reply may hold the marker, and the two must answer alike, which also rules out a filter or an order that tells.
 func TestNoReplyDependsOnPrivateData(t *testing.T) {
-	eachShop(t, nil, func(t *testing.T, first shop) {
-		second := newShop(t, harness.NewDatabase(t, first.db.Config.Type), secondRows, nil)
-		g := generator{Rand: rand.New(rand.NewPCG(seed, 0)), shop: first}
+	compareShops(t, nil)
+}
+
+// TestMatchesTellOnlyWhatIsEqual does the same with a matchable column. The two databases have the same equalities in it,
+// among themselves and with the values that the statements give, but not the same order.
+func TestMatchesTellOnlyWhatIsEqual(t *testing.T) {
+	compareShops(t, harness.Env{"MATCHABLE_COLUMNS": "people.email"})
+}
+
+func compareShops(t *testing.T, env harness.Env) {
+	eachShop(t, env, func(t *testing.T, first shop) {
+		second := newShop(t, harness.NewDatabase(t, first.db.Config.Type), secondRows, env)
+		g := generator{Rand: rand.New(rand.NewPCG(seed, 0)), shop: first, matches: env != nil}
+		if g.matches {
+			second.db.Exec(t, "UPDATE mailings SET sent_to = 'x.zqxj@second.test'",
+				"UPDATE people SET email = 'zz.zqxj@second.test' WHERE id = 2", "UPDATE people SET email = 'd.zqxj@x.test' WHERE id = 3")
+			for _, s := range []shop{first, second} {
+				s.db.Exec(t, "INSERT INTO people (id, name, email) VALUES (4, 'Di', 'di@open.test'), (5, 'Em', NULL)")
+			}
+		}
 		var ran, showedMask, wrote, refused int
 		for range statements {
 			tool, args := g.call()
@@ -60,6 +77,8 @@ type generator struct {
 	*rand.Rand
 	shop    shop
 	aliases int
+	// matches adds tests for equality.
+	matches bool
 }
 
 // A table is a FROM item, with the names of its text and number columns. Each has an id.
@@ -153,6 +172,13 @@ func (g *generator) value(t table, depth int) string {
 }
 
 func (g *generator) filter(t table, depth int) string {
+	if g.matches && g.IntN(2) == 0 {
+		other := g.table(0)
+		return g.fill(g.pick("$c = 'di@open.test'", "$c <> 'di@open.test'", "$c IS NULL", "$c IN ('a', 'di@open.test')",
+			"$c IN (SELECT $o FROM $f)", "EXISTS (SELECT 1 FROM $f WHERE $o = $c)", "$v = 'a'", "$c = $v",
+			"(SELECT count(DISTINCT $o) FROM $f) > 3", "($c, $t.id) > ('m', 0)"),
+			"$c", g.column(t, t.texts), "$o", g.column(other, other.texts), "$f", other.sql, "$v", g.value(t, 0), "$t", t.label)
+	}
 	if depth > 0 && g.IntN(5) == 0 {
 		inner := g.table(0)
 		return g.fill(g.pick("EXISTS (SELECT * FROM $f WHERE $w)", "$t.id IN (SELECT $i.id FROM $f WHERE $w)", "$c NOT IN (SELECT $v FROM $f)"),

@@ -2,6 +2,7 @@ package enginetest
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -58,13 +59,17 @@ func (c GateCase) check(d *engine.Dialect) (statements []*sqlscan.Statement, err
 	return statements, nil
 }
 
-// FuzzGate fuzzes the lexer, the classifier, the parser and the verdict, starting from the cases.
+// FuzzGate fuzzes the lexer, the classifier, the verdict, the parser and the masks, starting from the cases.
 // The dialects are those that one engine has under different settings.
 func FuzzGate(f *testing.F, cases []GateCase, dialects ...*engine.Dialect) {
 	for i, c := range cases {
 		if i == 0 || c.SQL[0] != cases[i-1].SQL[0] {
 			f.Add(c.SQL[0])
 		}
+	}
+	standard := standardPrivacyCases()
+	for _, sql := range slices.Concat(standard.Untouched, standard.Refused, slices.Sorted(maps.Keys(standard.Rewritten)), treeSeeds) {
+		f.Add(sql)
 	}
 	f.Fuzz(func(t *testing.T, sql string) {
 		for _, d := range dialects {
@@ -74,6 +79,7 @@ func FuzzGate(f *testing.F, cases []GateCase, dialects ...*engine.Dialect) {
 			if err == nil {
 				checkSentAsChecked(t, d, stmt)
 				checkReadIsSingle(t, d, stmt)
+				checkMasking(t, d, stmt)
 				_, _ = sqlscan.Bind(stmt, d, strings.Count(sql, "?"))
 			} else if refusal, ok := errors.AsType[*engine.Error](err); !ok || refusal.Message == "" || refusal.Hint == "" {
 				t.Fatalf("the refusal does not say what was found and what to do: %#v", err)

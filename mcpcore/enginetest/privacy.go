@@ -11,6 +11,7 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/privacy"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
 )
 
 // PrivacyCases are statements on the tables people (id, name, email), of which email is masked,
@@ -81,13 +82,17 @@ func checkPrivately(t *testing.T, d *engine.Dialect, sql string) (string, error)
 	if err != nil {
 		t.Fatalf("%s: %v", sql, err)
 	}
-	policy, err := privacy.NewPolicy([]string{"people.email"}, []string{"vault"}, "shop")
+	sent, err := privateGuard(t, d).Check(t.Context(), privacy.Request{Statement: stmt})
+	return strings.TrimSuffix(sent.SQL, ";"), err
+}
+
+// privateGuard guards the tables of [PrivacyCases].
+func privateGuard(t *testing.T, d *engine.Dialect) *privacy.Guard {
+	policy, err := privacy.NewPolicy(settings.Policy{MaskColumns: []string{"people.email"}, HideTables: []string{"vault"}}, "shop")
 	if err != nil {
 		t.Fatal(err)
 	}
-	reader := catalog.Reader{Inspector: privateShop{fold: d.Fold}, Cache: catalog.NewCache()}
-	sent, err := policy.Guard(reader, d).Check(t.Context(), privacy.Request{Statement: stmt})
-	return strings.TrimSuffix(sent, ";"), err
+	return policy.Guard(catalog.Reader{Inspector: privateShop{fold: d.Fold}, Cache: catalog.NewCache()}, d)
 }
 
 func sameTokens(t *testing.T, d *engine.Dialect, a, b string) bool {

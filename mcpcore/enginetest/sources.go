@@ -15,6 +15,7 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/resolve"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
 )
 
 const (
@@ -87,7 +88,7 @@ type settled struct{ engine.Inspector }
 func (settled) CatalogVersion(context.Context) (string, error) { return "settled", nil }
 
 func newSourceCheck(t *testing.T, s *session) sourceCheck {
-	policy, err := privacy.NewPolicy([]string{maskedSource}, nil, "")
+	policy, err := privacy.NewPolicy(settings.Policy{MaskColumns: []string{maskedSource}}, "")
 	succeed(t, "NewPolicy", err)
 	s.renew(t)
 	reader := catalog.Reader{Inspector: settled{s}, Cache: catalog.NewCache()}
@@ -182,9 +183,9 @@ func (c sourceCheck) underMask(t *testing.T, query string, rows [][]string) bool
 		}
 		return false
 	}
-	masked, runs := c.session.tryRows(t, sent)
+	masked, runs := c.session.tryRows(t, sent.SQL)
 	if !runs || len(masked) != len(rows) {
-		t.Errorf("%s\n has %d rows, and %d as %s", query, len(rows), len(masked), sent)
+		t.Errorf("%s\n has %d rows, and %d as %s", query, len(rows), len(masked), sent.SQL)
 		return false
 	}
 	text := joinRows(masked)

@@ -4,8 +4,22 @@ import (
 	"testing"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/privacy"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 )
+
+// treeSeeds lead the fuzzer to the parts of the parser that the gate's cases leave out.
+var treeSeeds = []string{
+	"WITH RECURSIVE c (a) AS (SELECT id FROM people UNION ALL SELECT a FROM c) SELECT DISTINCT p.* FROM c, people p GROUP BY p.id ORDER BY 1",
+	"SELECT CASE WHEN l.id IN (1) THEN CAST(name AS int) END, (SELECT email FROM people) FROM (leads l NATURAL JOIN leads m) j (a) LIMIT 1",
+	"SELECT count(*) OVER (ORDER BY id), x.* FROM people p LEFT JOIN leads USING (id), LATERAL (TABLE people) x, f(p.id) g (a int)",
+	"INSERT INTO people AS p (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET (name, id) = ('a', 1) WHERE p.id > 1 RETURNING *, email e",
+	"MERGE INTO people p USING leads l ON l.id = p.id WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (id) VALUES (l.id)",
+	"CREATE TABLE t (a int DEFAULT 1 NOT NULL REFERENCES u (b), CONSTRAINT c CHECK (a > 0), UNIQUE (a)) AS SELECT 1",
+	"ALTER TABLE t ADD a int, DROP key, ALTER b TYPE int USING 0, MODIFY (c int), RENAME d TO e, ADD FOREIGN KEY (a) REFERENCES u",
+	"CREATE UNIQUE INDEX i ON t USING btree (a DESC) WHERE a > 0",
+}
 
 // checkTree makes sure that the parser comes to an end on any text, and that each node lies within it.
 func checkTree(t *testing.T, d *engine.Dialect, sql string) {
@@ -23,5 +37,18 @@ func checkTree(t *testing.T, d *engine.Dialect, sql string) {
 			}
 			return true
 		})
+	}
+}
+
+// checkMasking makes sure that binding the columns comes to an end, and that a rewriting is still one statement
+// with the same parameters.
+func checkMasking(t *testing.T, d *engine.Dialect, stmt *sqlscan.Statement) {
+	sent, err := privateGuard(t, d).Check(t.Context(), privacy.Request{Statement: stmt})
+	if err != nil || sent.SQL == stmt.SQL {
+		return
+	}
+	again, err := sqlscan.Parse(sent.SQL, d)
+	if err != nil || again.Kind != stmt.Kind || sqlscan.CountMarkers(again, d) != sqlscan.CountMarkers(stmt, d) {
+		t.Fatalf("%q is rewritten as %q (%v)", stmt.SQL, sent.SQL, err)
 	}
 }

@@ -23,7 +23,9 @@ type Policy struct {
 	AllowFunctions []string
 	// MaskColumns and HideTables are globs, such as "*.email" and "audit_*".
 	MaskColumns, HideTables []string
-	Undo                    Undo
+	// MatchableColumns are globs of columns that are masked too, but may be tested for equality.
+	MatchableColumns []string
+	Undo             Undo
 	// UndoMaxRows bounds the rows that are kept to undo one call, and UndoKeep how long they are kept.
 	UndoMaxRows int
 	UndoKeep    time.Duration

@@ -42,7 +42,7 @@ var lastID atomic.Uint64
 
 func open(name string, eng engine.Engine, cfg engine.Config, policy settings.Policy) (*Database, error) {
 	cfg.Mode = policy.Mode
-	private, err := privacy.NewPolicy(policy.MaskColumns, policy.HideTables, cfg.Database)
+	private, err := privacy.NewPolicy(policy, cfg.Database)
 	if err != nil {
 		return nil, err
 	}

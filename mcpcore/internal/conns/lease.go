@@ -40,6 +40,24 @@ func (l *Lease) Discard() { l.discard = true }
 type Checked struct {
 	engine.Statement
 	Shape *sqlscan.Statement
+
+	// unmasked is a query whose rows must be masked on their way. SQL is then empty, so that it cannot be sent as it is.
+	unmasked privacy.Sendable
+}
+
+// Reading returns the statement to send for a read, and the sink to give its rows to.
+func (c Checked) Reading(sink engine.Sink) (engine.Statement, engine.Sink) {
+	if c.unmasked.Masking == nil {
+		return c.Statement, sink
+	}
+	c.SQL = c.unmasked.SQL
+	return c.Statement, c.unmasked.Masking.Sink(sink)
+}
+
+// Read runs a read that has been checked.
+func (l *Lease) Read(ctx context.Context, checked Checked, sink engine.Sink) error {
+	stmt, sink := checked.Reading(sink)
+	return l.Conn.Read(ctx, stmt, sink)
 }
 
 // Check passes sql through the gate, as this session reads it, and gives it the policy's bounds.
@@ -76,10 +94,15 @@ func (l *Lease) check(ctx context.Context, sql string, params []engine.Value, us
 		SQL: shape.SQL, Kind: shape.Kind, Verb: shape.Verb, Params: params, Unbound: unbound,
 		MaxCellBytes: policy.MaxCellBytes, Timeout: timeout,
 	}
+	var unmasked privacy.Sendable
 	if l.Private() && !terms.Reviewed {
-		stmt.SQL, err = l.privacy().Check(ctx, privacy.Request{Statement: shape, Params: params, Planning: use == gate.Plan})
+		sent, err := l.privacy().Check(ctx, privacy.Request{Statement: shape, Params: params, Planning: use == gate.Plan})
 		if err != nil {
 			return Checked{}, err
+		}
+		stmt.SQL = sent.SQL
+		if sent.Masking != nil {
+			stmt.SQL, unmasked = "", sent
 		}
 	}
 	if stmt.ParamTypes, err = l.paramTypes(ctx, shape, params); err != nil {
@@ -91,7 +114,7 @@ func (l *Lease) check(ctx context.Context, sql string, params []engine.Value, us
 	if use != gate.Write || policy.Mode < engine.Full {
 		stmt.Vet = &engine.Vet{Calls: shape.Calls, Names: shape.Names, Allowed: policy.AllowFunctions}
 	}
-	return Checked{stmt, shape}, nil
+	return Checked{stmt, shape, unmasked}, nil
 }
 
 // Catalog reads the structure of the database, as far as the caller may see it.

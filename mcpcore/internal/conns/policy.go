@@ -27,6 +27,7 @@ func under(p, ceiling settings.Policy) settings.Policy {
 		UndoKeep:         lower(p.UndoKeep, ceiling.UndoKeep),
 		AllowFunctions:   slices.Concat(ceiling.AllowFunctions, p.AllowFunctions),
 		MaskColumns:      slices.Concat(ceiling.MaskColumns, p.MaskColumns),
+		MatchableColumns: slices.Concat(ceiling.MatchableColumns, p.MatchableColumns),
 		HideTables:       slices.Concat(ceiling.HideTables, p.HideTables),
 	}
 }
@@ -54,8 +55,9 @@ func checkPolicy(p settings.Policy) error {
 	switch {
 	case p.Mode < engine.ReadOnly || p.Mode > engine.Full:
 		return errors.New("PERMISSION_MODE must be readonly, readwrite or full")
-	case p.Mode == engine.Full && len(p.MaskColumns)+len(p.HideTables) > 0:
-		return errors.New("MASK_COLUMNS and HIDE_TABLES cannot hold with PERMISSION_MODE=full, where a statement may rename a column or run any code; use readonly or readwrite")
+	case p.Mode == engine.Full && len(p.MaskColumns)+len(p.MatchableColumns)+len(p.HideTables) > 0:
+		return errors.New("MASK_COLUMNS and HIDE_TABLES cannot hold with PERMISSION_MODE=full, " +
+			"where a statement may rename a column or run any code; use readonly or readwrite")
 	case p.MaxResponseBytes < minResponseBytes:
 		return fmt.Errorf("MAX_RESPONSE_BYTES must be at least %d", minResponseBytes)
 	case p.MaxRows < 0 || p.MaxCellBytes < 0 || p.MaxAffectedRows < 0 || p.MaxPoolSize < 0 || p.QueryTimeout < 0 || p.WriteTimeout < 0:
@@ -63,7 +65,7 @@ func checkPolicy(p settings.Policy) error {
 	case p.UndoMaxRows < 0 || p.UndoKeep < 0:
 		return errors.New("a limit of undo is negative")
 	default:
-		_, err := privacy.NewPolicy(p.MaskColumns, p.HideTables, "")
+		_, err := privacy.NewPolicy(p, "")
 		return err
 	}
 }

@@ -25,7 +25,7 @@ func (l *Lease) Masked(table engine.Name, column string) bool {
 // MaskedColumns returns the names of the masked columns of each of tables.
 func (l *Lease) MaskedColumns(ctx context.Context, tables []engine.Table) (map[engine.Name][]string, error) {
 	masked := map[engine.Name][]string{}
-	if len(l.Database.Policy.MaskColumns) == 0 {
+	if !l.Database.privacy.HasMasks() {
 		return masked, nil
 	}
 	for i := range tables {

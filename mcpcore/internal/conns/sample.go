@@ -50,5 +50,5 @@ func (l *Lease) sample(ctx context.Context, columns string, table engine.Name, c
 	if err != nil {
 		return err
 	}
-	return l.Scrub(l.Conn.Read(ctx, checked.Statement, sink))
+	return l.Scrub(l.Read(ctx, checked, sink))
 }

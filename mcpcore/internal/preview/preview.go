@@ -57,7 +57,7 @@ type Watch struct {
 
 	method        method
 	missing       string
-	before, after *engine.Statement
+	before, after *conns.Checked
 	key           []string
 	// moved are the parts of the key that the statement sets, and maskedSet the masked columns that it does.
 	moved     []int
@@ -119,7 +119,7 @@ func (w *Watch) Exec(ctx context.Context, tx engine.Tx, sink engine.Sink) (engin
 	return result, w.compare(before, after, result.AffectedRows), nil
 }
 
-func (w *Watch) newReading(query *engine.Statement) *reading {
+func (w *Watch) newReading(query *conns.Checked) *reading {
 	r := &reading{seed: w.seed, maxBytes: w.lease.Database.Policy.MaxCellBytes}
 	if query != nil {
 		r.maxRows = query.MaxRows - 1
@@ -127,11 +127,12 @@ func (w *Watch) newReading(query *engine.Statement) *reading {
 	return r
 }
 
-func read(ctx context.Context, tx engine.Tx, query *engine.Statement, sink engine.Sink) error {
+func read(ctx context.Context, tx engine.Tx, query *conns.Checked, sink engine.Sink) error {
 	if query == nil {
 		return nil
 	}
-	_, err := tx.Exec(ctx, *query, sink)
+	stmt, sink := query.Reading(sink)
+	_, err := tx.Exec(ctx, stmt, sink)
 	if ownFault(err) {
 		return fmt.Errorf("%w: %w", ErrUnreadable, err)
 	}
@@ -151,7 +152,7 @@ func forbidsReturning(err error) bool {
 }
 
 // aim returns the query for the rows as they are after the statement, or nil if there are none to read.
-func (w *Watch) aim(before, returned *reading) *engine.Statement {
+func (w *Watch) aim(before, returned *reading) *conns.Checked {
 	query, keys := *w.after, returned.rows
 	switch w.method {
 	case byValues:

@@ -97,7 +97,7 @@ func TestWhichKeysAnInsertGives(t *testing.T) {
 // rowsOf takes rows as id, n, id, n and so on.
 func (w *Watch) rowsOf(t *testing.T, numbers []int) *reading {
 	t.Helper()
-	r := w.newReading(&engine.Statement{MaxRows: maxCandidates + 1})
+	r := w.newReading(&conns.Checked{Statement: engine.Statement{MaxRows: maxCandidates + 1}})
 	r.columns = []string{"id", "n"}
 	for i := 0; i < len(numbers); i += 2 {
 		row := []engine.Value{engine.TextValue(strconv.Itoa(numbers[i])), engine.TextValue(strconv.Itoa(numbers[i+1]))}

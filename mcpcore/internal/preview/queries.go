@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/gate"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
 )
@@ -50,16 +51,16 @@ func (w *Watch) composer() *sqlscan.Composer {
 	return sqlscan.NewComposer(w.step.Shape, w.step.Params, w.dialect)
 }
 
-func (w *Watch) check(ctx context.Context, sql *sqlscan.Composer, maxRows int) (*engine.Statement, error) {
+func (w *Watch) check(ctx context.Context, sql *sqlscan.Composer, maxRows int) (*conns.Checked, error) {
 	checked, err := w.lease.Check(ctx, sql.String(), sql.Params, gate.Query)
 	checked.MaxRows, checked.MaxCellBytes, checked.Timeout = maxRows, maxComparedBytes, w.step.Timeout
-	return &checked.Statement, err
+	return &checked, err
 }
 
 // fromTable prepares a query for the first rows of the target. Unless nil, where writes its condition.
 func (w *Watch) fromTable(
 	ctx context.Context, columns string, maxRows int, where func(*sqlscan.Composer),
-) (*engine.Statement, error) {
+) (*conns.Checked, error) {
 	sql := w.composer()
 	// The row too many shows that there are more.
 	head, tail := sqlscan.FirstRows(maxRows+1, w.dialect)
@@ -90,7 +91,7 @@ func (w *Watch) matchAny(sql *sqlscan.Composer, columns []string, count int, val
 }
 
 // byKeys prepares a query whose parameters are to be filled with maxCandidates keys.
-func (w *Watch) byKeys(ctx context.Context) (*engine.Statement, error) {
+func (w *Watch) byKeys(ctx context.Context) (*conns.Checked, error) {
 	return w.fromTable(ctx, "*", maxCandidates, func(sql *sqlscan.Composer) {
 		w.matchAny(sql, w.key, maxCandidates, func(int, int) { sql.Value(engine.Value{}) })
 	})

@@ -10,7 +10,7 @@ import (
 
 // A Census tells whether an UPDATE or a DELETE met every row of a small table, as WHERE 1=1 does.
 type Census struct {
-	query   *engine.Statement
+	query   *conns.Checked
 	deletes bool
 }
 

@@ -50,29 +50,34 @@ type Request struct {
 	Planning bool
 }
 
-// Check returns the SQL to send for a statement, or why it cannot be shown to be safe.
-func (g *Guard) Check(ctx context.Context, req Request) (string, error) {
+// A Sendable is what may be sent in place of a statement.
+type Sendable struct {
+	SQL string
+	// Masking, unless nil, must be applied to its rows, which hold real values of matchable columns.
+	Masking Masking
+}
+
+// Check returns what to send for a statement, or why it cannot be shown to be safe.
+func (g *Guard) Check(ctx context.Context, req Request) (Sendable, error) {
 	if req.Conditional {
-		return "", refuse("Executable comments cannot be checked for masked columns and hidden tables.", "Write their content as plain SQL.")
+		return Sendable{}, refuse("Executable comments cannot be checked for masked columns and hidden tables.",
+			"Write their content as plain SQL.")
 	}
 	tree, err := sqltree.Parse(req.Statement, g.dialect)
 	if err != nil {
-		return "", uncheckable(err)
+		return Sendable{}, uncheckable(err)
 	}
 	names := namesIn(tree)
 	maps.Copy(g.spoken, names)
 	if !req.Plannable {
 		if !explains(tree) {
-			return req.SQL, g.checkInspection(ctx, tree, names)
+			return Sendable{SQL: req.SQL}, g.checkInspection(ctx, tree, names)
 		}
 		req.Planning = true
 	}
 	stmt, err := g.bind(ctx, tree, names, "")
 	if err != nil {
-		return "", g.withNearest(ctx, err)
-	}
-	if err := g.admit(stmt, req); err != nil {
-		return "", err
+		return Sendable{}, g.withNearest(ctx, err)
 	}
 	w := &rewriter{statement: stmt}
 	w.renameShadows()
@@ -81,13 +86,24 @@ func (g *Guard) Check(ctx context.Context, req Request) (string, error) {
 	} else {
 		err = checkQuery(w, req)
 	}
-	return w.result(), err
+	if err == nil {
+		err = g.admit(w, req)
+	}
+	if err != nil {
+		return Sendable{}, err
+	}
+	return Sendable{w.result(), w.masking}, nil
 }
 
 // admit notes the tables of a statement, and refuses it if its plan could quote a value.
-func (g *Guard) admit(stmt *statement, req Request) error {
-	for _, s := range stmt.Sources {
-		r := stmt.relationOf(s)
+func (g *Guard) admit(w *rewriter, req Request) error {
+	g.exposed = g.exposed || len(w.tested) > 0
+	if len(w.tested) > 0 && req.Planning && g.dialect.Grammar.PlansEvaluate {
+		return refuse("On this database, the plan of a statement that tests a matchable column may quote its values.",
+			"Ask for the plan without that test.")
+	}
+	for _, s := range w.Sources {
+		r := w.relationOf(s)
 		if r == nil {
 			continue
 		}

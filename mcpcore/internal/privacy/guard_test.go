@@ -58,7 +58,8 @@ func TestAnyOrderOfWords(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		sent, err := g.Check(t.Context(), Request{Statement: stmt})
+		checked, err := g.Check(t.Context(), Request{Statement: stmt})
+		sent := checked.SQL
 		if err != nil || sent == sql {
 			continue
 		}

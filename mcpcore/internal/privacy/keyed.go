@@ -8,17 +8,14 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/resolve"
 )
 
-// maxKeySteps bounds the work of a keyCheck on one statement.
+// maxKeySteps bounds the search for keys in one statement.
 const maxKeySteps = 200_000
 
-// A keyCheck finds out whether rows are compared by the primary key too, which leaves a masked column no say.
-type keyCheck struct {
-	*statement
-	steps int
-}
-
-// settles reports whether the columns that u compares together include the key of the row that its own comes from.
-func (k *keyCheck) settles(u *resolve.Use) bool {
+// settledByKey reports whether u compares rows by their primary key too, which leaves its own column no say.
+func (k *useCheck) settledByKey(u *resolve.Use) bool {
+	if u.How != resolve.Grouped && u.How != resolve.Intersected {
+		return false
+	}
 	origins := u.From.Origins()
 	if len(origins) == 0 || slices.ContainsFunc(origins, func(o resolve.Origin) bool { return o.Column.Name != origins[0].Column.Name }) {
 		return false
@@ -37,7 +34,7 @@ func (k *keyCheck) settles(u *resolve.Use) bool {
 }
 
 // sameRow reports whether key is always the unmasked column of that name, in the row of the table that value comes from.
-func (k *keyCheck) sameRow(value, key *resolve.Column, table engine.Name, column string) bool {
+func (k *useCheck) sameRow(value, key *resolve.Column, table engine.Name, column string) bool {
 	k.steps++
 	values, keys := shownIn(value), shownIn(key)
 	switch {

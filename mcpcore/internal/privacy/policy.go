@@ -13,6 +13,7 @@ import (
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
 )
 
 // Mask is what a masked column reads as.
@@ -20,32 +21,43 @@ const Mask = "<masked>"
 
 // A pattern has a glob for each part of a name, from the last part backwards.
 type pattern struct {
-	text  string
-	parts []*regexp.Regexp
+	setting, text string
+	parts         []*regexp.Regexp
 }
 
 // A Policy is the operator's masks and hidden tables for one database, with what all its sessions share.
 type Policy struct {
-	masks, hidden []pattern
-	database      string
-	latest        atomic.Pointer[shelf]
-	matches       matchHistory
+	masks, matchable, hidden []pattern
+	database                 string
+	latest                   atomic.Pointer[shelf]
+	matches                  matchHistory
 	// visible keeps the catalog without its hidden tables.
 	visible *catalog.Cache
 }
 
-// NewPolicy reads the patterns for the database of that name.
-func NewPolicy(maskColumns, hideTables []string, database string) (*Policy, error) {
-	masks, err := parseAll(maskColumns, "MASK_COLUMNS", "column, table.column or schema.table.column", 3)
+// NewPolicy reads the patterns for the database of that name. A matchable column is a masked one too.
+func NewPolicy(p settings.Policy, database string) (*Policy, error) {
+	const columnForms = "column, table.column or schema.table.column"
+	masks, err := parseAll(p.MaskColumns, "MASK_COLUMNS", columnForms, 3)
 	if err != nil {
 		return nil, err
 	}
-	hidden, err := parseAll(hideTables, "HIDE_TABLES", "table or schema.table", 2)
+	matchable, err := parseAll(p.MatchableColumns, "MATCHABLE_COLUMNS", columnForms, 3)
 	if err != nil {
 		return nil, err
 	}
-	return &Policy{masks: masks, hidden: hidden, database: database, visible: catalog.NewCache()}, nil
+	hidden, err := parseAll(p.HideTables, "HIDE_TABLES", "table or schema.table", 2)
+	if err != nil {
+		return nil, err
+	}
+	return &Policy{
+		masks: slices.Concat(masks, matchable), matchable: matchable, hidden: hidden,
+		database: database, visible: catalog.NewCache(),
+	}, nil
 }
+
+// HasMasks reports whether any pattern masks columns.
+func (p *Policy) HasMasks() bool { return len(p.masks) > 0 }
 
 // Empty reports that nothing is masked or hidden, so that no call needs a [Guard].
 func (p *Policy) Empty() bool { return len(p.masks)+len(p.hidden) == 0 }
@@ -56,7 +68,7 @@ var patternPart = regexp.MustCompile(`^\s*(?:"([^"]+)"|'([^']+)'|` + "`([^`]+)`"
 func parseAll(texts []string, setting, forms string, maxParts int) ([]pattern, error) {
 	var patterns []pattern
 	for _, text := range texts {
-		p := pattern{text: text}
+		p := pattern{setting: setting, text: text}
 		for rest, more := strings.ToValidUTF8(text, "?"), true; more; {
 			found := patternPart.FindStringSubmatch(rest)
 			if found == nil || len(p.parts) == maxParts {
@@ -90,6 +102,11 @@ func (p pattern) matches(parts ...string) bool {
 // Masks reports whether a pattern names the column.
 func (p *Policy) Masks(table engine.Name, column string) bool {
 	return slices.ContainsFunc(p.masks, func(m pattern) bool { return m.matches(column, table.Name, table.Schema) })
+}
+
+// allowsMatches reports whether a pattern makes the column matchable.
+func (p *Policy) allowsMatches(table engine.Name, column string) bool {
+	return slices.ContainsFunc(p.matchable, func(m pattern) bool { return m.matches(column, table.Name, table.Schema) })
 }
 
 // Hides reports whether a pattern names the table.

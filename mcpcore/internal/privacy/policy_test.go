@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
 )
 
 func TestPatterns(t *testing.T) {
@@ -13,13 +14,13 @@ func TestPatterns(t *testing.T) {
 		`"Staff" . [email]`: true, "`hr`.`staff`.`email`": true, "'email'": true,
 		"mail": false, "e_ail": false, "hr.email": false, "sales.staff.email": false, `"staff.email"`: false, "e.*": false, "(email)": false,
 	} {
-		policy, err := NewPolicy([]string{pattern}, nil, "")
+		policy, err := NewPolicy(settings.Policy{MaskColumns: []string{pattern}}, "")
 		if err != nil || policy.Masks(staff, "email") != want || policy.Hides(staff) {
 			t.Errorf("the mask %q: %v, want a match to be %t", pattern, err, want)
 		}
 	}
 	for pattern, want := range map[string]bool{"staff": true, "hr.*": true, "s*": true, "hr": false, "h*": false, "sales.staff": false} {
-		policy, err := NewPolicy(nil, []string{pattern}, "")
+		policy, err := NewPolicy(settings.Policy{HideTables: []string{pattern}}, "")
 		if err != nil || policy.Hides(staff) != want {
 			t.Errorf("hiding %q: %v, want a match to be %t", pattern, err, want)
 		}
@@ -28,11 +29,11 @@ func TestPatterns(t *testing.T) {
 
 func TestBadPatterns(t *testing.T) {
 	for _, pattern := range []string{"", ".email", "staff.", "a..b", "a.b.c.d", `"open`, `a"b`} {
-		if _, err := NewPolicy([]string{pattern}, nil, ""); err == nil {
+		if _, err := NewPolicy(settings.Policy{MaskColumns: []string{pattern}}, ""); err == nil {
 			t.Errorf("the mask %q is accepted", pattern)
 		}
 	}
-	if _, err := NewPolicy(nil, []string{"a.b.c"}, ""); err == nil {
+	if _, err := NewPolicy(settings.Policy{HideTables: []string{"a.b.c"}}, ""); err == nil {
 		t.Error("a table with three parts is accepted")
 	}
 }

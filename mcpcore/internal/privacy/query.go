@@ -16,33 +16,53 @@ func checkQuery(w *rewriter, req Request) error {
 		return refuse("This form of DML cannot be checked for masked columns and hidden tables.",
 			"Write it as a plain INSERT, UPDATE, DELETE or MERGE.")
 	}
-	const hint = "Filter, join, group, sort and compute by other columns, such as the key."
-	const rule = "Masked columns can be shown, as " + Mask + ", but not used, and "
 	virtual := w.maskedVirtualTable()
 	if virtual != nil && w.names["match"] {
-		return refuse(rule+"a search of "+quoted(virtual.Name.Name)+" reads columns that the operator masks (MASK_COLUMNS).", hint)
+		return errUsed("a search of " + quoted(virtual.Name.Name) + " reads columns that the operator masks (MASK_COLUMNS)")
 	}
-	masked := w.maskedColumns()
-	if masked == nil && virtual == nil {
-		return nil
+	uses := w.newUseCheck()
+	w.tested = uses.tested()
+	var replaced, real []*resolve.Column
+	for _, c := range w.maskedColumns() {
+		if w.tested[c] {
+			real = append(real, c)
+		} else {
+			replaced = append(replaced, c)
+		}
 	}
-	keyed := &keyCheck{statement: w.statement}
-	var refusal error
-	follow(masked, func(origin *resolve.Column, u *resolve.Use) bool {
+	if err := uses.onlyShown(replaced); err != nil {
+		return err
+	}
+	reached, err := uses.onlyTested(real)
+	if err == nil && !req.Planning {
+		w.masking, err = maskingOf(w.Output, reached)
+	}
+	if err != nil || replaced == nil && virtual == nil {
+		return err
+	}
+	return w.project()
+}
+
+// onlyShown refuses any use of the columns that would give another answer with the mask in their place.
+func (k *useCheck) onlyShown(columns []*resolve.Column) (refusal error) {
+	follow(columns, func(origin *resolve.Column, u *resolve.Use) bool {
 		switch {
 		case u.How == resolve.Shown, u.How == resolve.Packed:
 			return true
-		case u.How == resolve.Doubted:
-		case (u.How == resolve.Grouped || u.How == resolve.Intersected) && keyed.settles(u):
-		case refusal == nil:
-			refusal = refuse(rule+w.describe(origin, u)+".", hint)
+		case u.How == resolve.Doubted, k.settledByKey(u), refusal != nil:
+		case k.isMatchable(origin):
+			refusal = errUnmatchable(origin)
+		default:
+			refusal = errUsed(k.describe(origin, u))
 		}
 		return false
 	})
-	if refusal != nil {
-		return refusal
-	}
-	return w.project()
+	return refusal
+}
+
+func errUsed(use string) error {
+	return refuse("Masked columns can be shown, as "+Mask+", but not used, and "+use+".",
+		"Filter, join, group, sort and compute by other columns, such as the key.")
 }
 
 // follow calls visit once for each use of the columns and, where that returns true, for the uses that lead on from it.

@@ -19,6 +19,8 @@ type relation struct {
 	sealed string
 	// masked holds its masked columns, and any other names that lead to their values.
 	masked keys
+	// matchable holds those of them that may be tested for equality.
+	matchable keys
 	// otherNames are those other names, by their keys.
 	otherNames map[string]string
 	// renamed says that it is sealed or hidden because a pattern has lost what it matched.
@@ -140,6 +142,10 @@ func strictest(a, b *relation) *relation {
 	both.hidden, both.masked = a.hidden || b.hidden, maps.Clone(a.masked)
 	both.computes = a.computes || b.computes
 	maps.Copy(both.masked, b.masked)
+	both.matchable = keys{}
+	for key := range both.masked {
+		both.matchable[key] = (a.matchable[key] || !a.masked[key]) && (b.matchable[key] || !b.masked[key])
+	}
 	if both.sealed == "" {
 		both.sealed, both.renamed = b.sealed, b.renamed
 	}
@@ -151,12 +157,13 @@ func (g *Guard) relation(ctx context.Context, s *shelf, table *engine.Table) (*r
 		return r, nil
 	}
 	// Whatever depends on itself meets this entry while it is still sealed.
-	r := &relation{Table: table, shelf: s, masked: keys{}, sealed: "is defined in terms of itself"}
+	r := &relation{Table: table, shelf: s, masked: keys{}, matchable: keys{}, sealed: "is defined in terms of itself"}
 	g.relations[table] = r
 	r.hidden = slices.ContainsFunc(s.namesOf(table), g.policy.Hides)
 	for _, column := range table.Columns {
 		if g.masks(s, table.Name, column.Name, map[string]bool{}) {
 			r.masked[keyOf(column.Name)] = true
+			r.matchable[keyOf(column.Name)] = g.allowsMatches(s, table.Name, column.Name, map[string]bool{})
 		}
 	}
 	var (
@@ -187,23 +194,43 @@ func (g *Guard) relation(ctx context.Context, s *shelf, table *engine.Table) (*r
 
 // masks reports whether a pattern names a column, or one whose values a foreign key makes it repeat.
 func (g *Guard) masks(s *shelf, name engine.Name, column string, seen map[string]bool) bool {
+	return s.anyName(name, column, g.policy.Masks) ||
+		s.anyReferred(name, column, seen, func(table engine.Name, column string) bool { return g.masks(s, table, column, seen) })
+}
+
+// allowsMatches reports whether a pattern makes a masked column matchable, or the one for whose sake it is masked.
+func (g *Guard) allowsMatches(s *shelf, name engine.Name, column string, seen map[string]bool) bool {
+	if s.anyName(name, column, g.policy.Masks) {
+		return s.anyName(name, column, g.policy.allowsMatches)
+	}
+	return s.anyReferred(name, column, seen, func(table engine.Name, column string) bool {
+		return g.allowsMatches(s, table, column, seen)
+	})
+}
+
+// anyName reports whether a column fits under any name of its table.
+func (s *shelf) anyName(name engine.Name, column string, fits func(table engine.Name, column string) bool) bool {
 	names := []engine.Name{s.qualified(name)}
 	if table := s.Table(name); table != nil {
 		names = s.namesOf(table)
 	}
-	if slices.ContainsFunc(names, func(name engine.Name) bool { return g.policy.Masks(name, column) }) {
-		return true
-	}
+	return slices.ContainsFunc(names, func(name engine.Name) bool { return fits(name, column) })
+}
+
+// anyReferred reports whether any column fits that a foreign key makes this one repeat, and that has not been seen.
+func (s *shelf) anyReferred(name engine.Name, column string, seen map[string]bool, fits func(engine.Name, string) bool) bool {
 	for _, key := range s.KeysFrom(name) {
 		i := slices.IndexFunc(key.FromColumns, func(from string) bool { return strings.EqualFold(from, column) })
 		if i < 0 || i >= len(key.ToColumns) {
 			continue
 		}
-		if id := key.To.String() + "." + key.ToColumns[i]; !seen[id] {
-			seen[id] = true
-			if g.masks(s, key.To, key.ToColumns[i], seen) {
-				return true
-			}
+		id := key.To.String() + "." + key.ToColumns[i]
+		if seen[id] {
+			continue
+		}
+		seen[id] = true
+		if fits(key.To, key.ToColumns[i]) {
+			return true
 		}
 	}
 	return false

@@ -59,7 +59,7 @@ func (g *Guard) Review(ctx context.Context) (warnings []string, err error) {
 		if !main.anyTable(func(t *engine.Table, name engine.Name) bool {
 			return slices.ContainsFunc(t.Columns, func(c engine.Column) bool { return p.matches(c.Name, name.Name, name.Schema) })
 		}) {
-			warnings = append(warnings, fmt.Sprintf("MASK_COLUMNS: %q matches no column.", p.text))
+			warnings = append(warnings, fmt.Sprintf("%s: %q matches no column.", p.setting, p.text))
 		}
 	}
 	for _, p := range g.policy.hidden {

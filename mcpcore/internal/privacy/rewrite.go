@@ -20,6 +20,9 @@ type rewriter struct {
 	edits []edit
 	// added counts the bytes that the edits bring.
 	added int
+	// tested are the matchable columns whose real values the statement needs, and masking hides those in its result.
+	tested  map[*resolve.Column]bool
+	masking Masking
 }
 
 // An edit puts text in place of the bytes from start up to end.
@@ -84,21 +87,30 @@ func (w *rewriter) isTarget(table *sqltree.Table) bool {
 	return ok && write.Verb != sqltree.Merge && len(write.Targets) == 1 && write.Targets[0] == sqltree.Source(table)
 }
 
-// selectList returns the columns of a table, with the mask in place of the masked ones.
-// It has those that * leaves out only if they are named.
-func (w *rewriter) selectList(r *relation, qualifier string, named keys) string {
+// selectList returns the columns of a source, with the mask in place of the masked ones, but for those that are kept.
+// It has the columns that * leaves out only if they are named.
+func (w *rewriter) selectList(s *resolve.Source, qualifier string, named keys, kept map[*resolve.Column]bool) string {
+	r := w.relationOf(s)
 	var list []string
-	for i, column := range r.Columns {
-		key, name := keyOf(column.Name), w.Tree.Dialect.Quote(column.Name)
+	for _, c := range s.Columns[:len(r.Columns)] {
+		key, name := keyOf(c.Def.Name), w.Tree.Dialect.Quote(c.Def.Name)
 		switch {
-		case resolve.Invisible(&r.Columns[i]) && !named[key]:
-		case r.masked[key]:
-			list = append(list, maskLiteral+" AS "+name)
+		case resolve.Invisible(c.Def) && !named[key]:
+		case r.masked[key] && !kept[c]:
+			list = append(list, w.maskOf(c, qualifier+name)+" AS "+name)
 		default:
 			list = append(list, qualifier+name)
 		}
 	}
 	return strings.Join(list, ", ")
+}
+
+// maskOf returns what to select in place of a masked column that SQL spells so. A matchable one shows its NULLs.
+func (w *rewriter) maskOf(c *resolve.Column, sql string) string {
+	if !w.isMatchable(c) || c.Uses == nil || c.Def.Denied {
+		return maskLiteral
+	}
+	return "CASE WHEN " + sql + " IS NOT NULL THEN " + maskLiteral + " END"
 }
 
 // project puts a subquery in place of every table with masked columns, so that the statement,
@@ -133,7 +145,7 @@ func (w *rewriter) projectTable(s *resolve.Source, table *sqltree.Table) {
 	} else if !table.As.Empty() {
 		label = ""
 	}
-	w.before(inside, "(SELECT "+w.selectList(w.relationOf(s), "", w.names)+" FROM ")
+	w.before(inside, "(SELECT "+w.selectList(s, "", w.names, w.tested)+" FROM ")
 	w.after(inside, ")"+label)
 }
 
@@ -208,10 +220,10 @@ func (w *rewriter) groupsByKey(s *resolve.Source) bool {
 }
 
 // maskReturned puts the mask in place of a column or a star that DML returns, and reports whether it could.
-func (w *rewriter) maskReturned(item *sqltree.Item) bool {
+func (w *rewriter) maskReturned(c *resolve.Column, item *sqltree.Item) bool {
 	switch value := item.Value.(type) {
 	case *sqltree.Column:
-		text := maskLiteral
+		text := w.maskOf(c, w.Tree.Text(value))
 		if item.Alias.Empty() {
 			text += " AS " + w.Tree.Text(sqltree.Span{Start: value.End - 1, End: value.End})
 		}
@@ -223,7 +235,7 @@ func (w *rewriter) maskReturned(item *sqltree.Item) bool {
 			return false
 		}
 		qualifier := w.Tree.Text(sqltree.Span{Start: value.Start, End: value.End - 1})
-		w.replace(value.Span, w.selectList(w.relationOf(source), qualifier, nil))
+		w.replace(value.Span, w.selectList(source, qualifier, nil, nil))
 		return true
 	}
 	return false

@@ -10,6 +10,7 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
 )
 
 // The real dialects are tested in their engines' modules, with package enginetest.
@@ -80,7 +81,7 @@ type fixture struct {
 }
 
 func newFixture(t testing.TB, more ...engine.Table) fixture {
-	policy, err := NewPolicy([]string{"people.email"}, []string{"vault"}, "")
+	policy, err := NewPolicy(settings.Policy{MaskColumns: []string{"people.email"}, HideTables: []string{"vault"}}, "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,7 +101,8 @@ func check(t *testing.T, g *Guard, sql string) (string, error) {
 	if err != nil {
 		t.Fatalf("%s: %v", sql, err)
 	}
-	return g.Check(t.Context(), Request{Statement: stmt})
+	sent, err := g.Check(t.Context(), Request{Statement: stmt})
+	return sent.SQL, err
 }
 
 // verdict says what may be seen of a table: hidden, sealed, or else its masked columns.

@@ -39,13 +39,19 @@ func (g *Guard) traceView(ctx context.Context, view *relation) (sealed string, e
 	for _, r := range stmt.relations {
 		view.computes = view.computes || r.computes
 	}
+	uses := stmt.newUseCheck()
 	reached := follow(stmt.maskedColumns(), func(_ *resolve.Column, u *resolve.Use) bool {
 		fromSubquery := u.From.Item != nil && u.To.Item != nil // a planner may run it
 		view.computes = view.computes || u.How != resolve.Shown || fromSubquery
-		return u.How != resolve.Grouped
+		return u.How != resolve.Grouped && !uses.isAllowedTest(u)
 	})
 	if reached[stmt.Output.Rows] != nil || stmt.maskedVirtualTable() != nil {
 		return filteringView, nil
+	}
+	for i, c := range stmt.Output.Columns[:min(stmt.Output.Placed, len(view.Columns))] {
+		if reached[c] != nil {
+			view.matchable[keyOf(view.Columns[i].Name)] = uses.pure[c]
+		}
 	}
 	return view.maskByPosition(stmt.Output, func(c *resolve.Column) bool { return reached[c] != nil }), nil
 }
@@ -70,7 +76,8 @@ func (r *relation) maskByPosition(result *resolve.Relation, isMasked func(*resol
 	anyUnplaced := slices.ContainsFunc(result.All()[result.Placed:], isMasked)
 	for i, column := range r.Columns {
 		if i < result.Placed && isMasked(result.Columns[i]) || i >= result.Placed && anyUnplaced {
-			r.masked[keyOf(column.Name)] = true
+			key := keyOf(column.Name)
+			r.masked[key], r.matchable[key] = true, r.matchable[key] && i < result.Placed
 		}
 	}
 	return ""

@@ -66,16 +66,30 @@ func (w *rewriter) maskResult() error {
 			returned[item] = false
 		}
 	}
+	uses := w.newUseCheck()
+	w.tested = uses.tested()
+	var matchable []*resolve.Column
 	for _, c := range w.maskedColumns() {
 		for _, u := range c.Uses {
 			masked, isReturned := returned[u.To.Item]
-			if u.How != resolve.Shown || !isReturned || !masked && !w.maskReturned(u.To.Item) {
+			switch {
+			case u.How == resolve.Shown && isReturned && (masked || w.maskReturned(c, u.To.Item)):
+				returned[u.To.Item] = true
+			case !w.isMatchable(c):
 				return refusal(w.describe(c, u))
 			}
-			returned[u.To.Item] = true
+		}
+		if w.isMatchable(c) {
+			matchable = append(matchable, c)
 		}
 	}
-	return nil
+	reached, err := uses.onlyTested(matchable)
+	for _, c := range w.Output.All() {
+		if err == nil && reached[c] != nil && !returned[c.Item] {
+			return refusal("it would return " + quoted(reached[c].Def.Name) + " in a way that cannot be masked")
+		}
+	}
+	return err
 }
 
 // checkStep refuses a change that a foreign key carries into a hidden table,

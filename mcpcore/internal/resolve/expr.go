@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -85,9 +86,10 @@ func (r *resolver) value(e sqltree.Expr, in *scope) *Column {
 
 // give makes an expression one of those that give a column its values.
 func (r *resolver) give(c *Column, e sqltree.Expr, in *scope) {
-	if m := r.expr(e, in, c, Shown); c.Type == "" {
-		c.Type = m.Type
-	}
+	known := len(c.Inputs)
+	m := r.expr(e, in, c, Shown)
+	c.Type = cmp.Or(c.Type, m.Type)
+	c.Computes = c.Computes || !slices.ContainsFunc(c.Inputs[known:], func(u *Use) bool { return u.How == Shown })
 	if _, constant := e.(*sqltree.Literal); !constant {
 		c.values = append(c.values, e)
 	}
@@ -188,72 +190,6 @@ func (r *resolver) call(e *sqltree.Call, in *scope, to *Column, how How) Meeting
 
 func counts(function string) bool {
 	return function == "COUNT" || strings.HasPrefix(function, "COUNT_")
-}
-
-func (r *resolver) compare(e *sqltree.Compare, in *scope, to *Column) {
-	if r.compareRows(e, in, to) {
-		return
-	}
-	equality := slices.Contains([]string{"=", "<>", "IN", "IS"}, e.Operator)
-	var left, right Meeting
-	switch {
-	case equality && !slices.ContainsFunc(e.Right, isNotGiven):
-		left, right = r.expr(e.Left, in, to, Matched), r.compute(in, to, e.Right...)
-	case equality && len(e.Right) == 1 && !isNotGiven(e.Left):
-		left, right = r.expr(e.Left, in, to, Computed), r.expr(e.Right[0], in, to, Matched)
-	case equality && len(e.Right) == 1:
-		a, b := r.value(e.Left, in), r.value(e.Right[0], in)
-		r.use(a, to, Joined, e.Left.Extent().Start, b)
-		r.use(b, to, Joined, e.Right[0].Extent().Start, a)
-		left, right = meetingOf(a), meetingOf(b)
-		r.meetColumn(a, right)
-		r.meetColumn(b, left)
-	default:
-		left, right = r.expr(e.Left, in, to, Computed), r.compute(in, to, e.Right...)
-	}
-	if !equality && !slices.Contains([]string{"<", "<=", ">", ">=", "BETWEEN"}, e.Operator) {
-		left, right = Meeting{Type: engine.TextType}, Meeting{Type: engine.TextType} // a pattern
-	}
-	r.meet(e.Left, right)
-	if left.Type == "" && left.Column == nil {
-		left = right
-	}
-	for _, value := range e.Right {
-		r.meet(value, left)
-	}
-}
-
-// isNotGiven reports whether e is anything but a value that the statement or its caller gives.
-func isNotGiven(e sqltree.Expr) bool {
-	switch sqltree.Unwrap(e).(type) {
-	case *sqltree.Literal, *sqltree.Param:
-		return false
-	}
-	return true
-}
-
-// compareRows binds the comparison of a list of values with other lists, position by position, if e is one.
-func (r *resolver) compareRows(e *sqltree.Compare, in *scope, to *Column) bool {
-	left, ok := sqltree.Unwrap(e.Left).(*sqltree.Row)
-	if !ok {
-		return false
-	}
-	meetings := make([]Meeting, len(left.Items))
-	for i, item := range left.Items {
-		meetings[i] = r.expr(item, in, to, Computed)
-	}
-	for _, value := range e.Right {
-		row, ok := sqltree.Unwrap(value).(*sqltree.Row)
-		if !ok || len(row.Items) != len(meetings) {
-			r.compute(in, to, value)
-			continue
-		}
-		for i, item := range row.Items {
-			r.meet(left.Items[i], r.expr(item, in, to, Computed))
-			r.meet(item, meetings[i])
-		}
-	}
-	return true
 }
 
 func (r *resolver) choice(e *sqltree.Case, in *scope, to *Column) Meeting {

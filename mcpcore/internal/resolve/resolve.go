@@ -96,6 +96,8 @@ type Column struct {
 	Item *sqltree.Item
 	// Combines marks a column of a set operation, which has one input for each branch.
 	Combines bool
+	// Computes says that some of its values are constants or are computed, and so are shown from no input.
+	Computes bool
 	// Inputs are the uses that lead to it, and Uses those that lead on.
 	Inputs, Uses []*Use
 

@@ -42,7 +42,7 @@ const (
 	DefaultLiteral // the word DEFAULT
 )
 
-// A Call is the call of a function.
+// A Call is the call of a function, or ARRAY with its members.
 type Call struct {
 	Span
 	Name     Name

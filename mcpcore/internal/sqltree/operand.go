@@ -91,6 +91,11 @@ func (p *parser) keywordValue() Expr {
 		return p.subquery(start, true)
 	case p.is("CAST") && p.isAt(start+1, "(") && !p.holdsQuery[start+1]:
 		return p.cast()
+	case p.is("ARRAY") && p.isAt(start+1, "["):
+		array := &Call{Name: p.word()}
+		array.Args = p.row().Items
+		array.Span = p.since(start)
+		return array
 	case p.is("INTERVAL") && p.vendor.Units != nil && (p.reserved(start) || p.token(start+1).Kind == sqlscan.String):
 		return p.interval()
 	case p.inUpsert && p.is("VALUES", "VALUE") && p.isAt(start+1, "(") && p.nameAt(start+2) && p.isAt(start+3, ")"):

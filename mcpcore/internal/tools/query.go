@@ -68,7 +68,7 @@ func (c *call) query(ctx context.Context, sql string, params []engine.Value, lim
 		out = c.collectRead(lease, &stmt, min(limit, c.policy().MaxRows), room)
 		out.rows.AsArrays = asTable
 		stmt.MaxRows = out.rows.MaxRows + 1 // one more shows whether there are more
-		err = lease.Conn.Read(ctx, stmt.Statement, out.rows)
+		err = lease.Read(ctx, stmt, out.rows)
 		if err != nil {
 			return nil, diagnosed(ctx, lease, stmt, err)
 		}

@@ -81,7 +81,7 @@ func (c *call) save(ctx context.Context, limit int, asTable bool) (any, error) {
 		out = c.collectRead(lease, &stmt, savedPreviewRows, room)
 		s := &saver{file: file, preview: out.rows, limit: int64(limit), progress: c.Progress}
 		s.preview.AsArrays, stmt.MaxCellBytes = asTable, 0
-		if err := lease.Conn.Read(ctx, stmt.Statement, s); err != nil {
+		if err := lease.Read(ctx, stmt, s); err != nil {
 			return nil, diagnosed(ctx, lease, stmt, err)
 		}
 		head := savedHead{RowCount: file.Rows, Bytes: file.Bytes, extras: out.fit(room)}

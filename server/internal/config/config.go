@@ -205,7 +205,7 @@ func (l *loader) complete(c *settings.Connection) {
 // settle derives what depends on several settings.
 func (l *loader) settle(hasFile bool) {
 	policy := l.Settings.Policy
-	l.Settings.FixedConnections = hasFile || len(policy.MaskColumns)+len(policy.HideTables) > 0
+	l.Settings.FixedConnections = hasFile || len(policy.MaskColumns)+len(policy.MatchableColumns)+len(policy.HideTables) > 0
 	if l.allowConnect != nil {
 		l.Settings.FixedConnections = !*l.allowConnect
 	}

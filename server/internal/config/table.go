@@ -91,6 +91,7 @@ func policyTable(p *settings.Policy) []Setting {
 		{"UNDO_MAX_ROWS", g, "N", "100000", "The most rows that are kept to undo one call.", count(&p.UndoMaxRows)},
 		{"UNDO_KEEP_HOURS", g, "N", "24", "How long a write can be undone.", hours(&p.UndoKeep)},
 		{"MASK_COLUMNS", g, "LIST", "", "Columns whose values are never shown: *.email,staff.password.", list(&p.MaskColumns)},
+		{"MATCHABLE_COLUMNS", g, "LIST", "", "Masked columns that may be tested for equality: *.email.", list(&p.MatchableColumns)},
 		{"HIDE_TABLES", g, "LIST", "", "Tables that can be neither seen nor used: secrets,audit_*.", list(&p.HideTables)},
 		{"ALLOW_FUNCTIONS", g, "LIST", "", "Functions that you vouch for.", list(&p.AllowFunctions)},
 		{"QUERY_TIMEOUT_MS", g, "MS", "30000", "The time limit of a read.", milliseconds(&p.QueryTimeout)},
