@@ -26,6 +26,9 @@ type reader struct {
 	count    int
 	// mayCommit holds the names in the definitions so far whose code commits.
 	mayCommit map[string]bool
+	// head, unless empty, is the [insertHead] of the latest step, and verdict that step.
+	head    string
+	verdict Step
 }
 
 // next returns [io.EOF] at the end. After any other failure the step has its place, and its text if that is known.
@@ -40,9 +43,19 @@ func (r *reader) next(ctx context.Context) (Step, error) {
 	}
 	r.count++
 	step.Line, step.Text = piece.Line, standIn(piece.SQL)
+	head := insertHead(piece.SQL, piece.Tokens)
+	if head != "" && head == r.head && step.Text == piece.SQL && piece.NoTransaction == r.verdict.Own {
+		repeat := r.verdict
+		repeat.Index, repeat.Line, repeat.Text, repeat.SQL = step.Index, step.Line, step.Text, step.Text
+		return repeat, ctx.Err()
+	}
 	if err := r.check(ctx, &step, piece); err != nil {
 		step.Line, err = sqlscan.Moved(err, piece.Line, piece.Column)
 		return step, err
+	}
+	r.head, r.verdict = "", step
+	if step.SQL == piece.SQL && !r.lease.Private() {
+		r.head = head
 	}
 	return step, ctx.Err()
 }
@@ -63,9 +76,14 @@ func (r *reader) check(ctx context.Context, step *Step, piece sqltree.Piece) (er
 	step.masked = step.SQL != step.Shape.SQL
 	if piece.Data != nil {
 		step.SQL, step.Verb, step.Input = piece.SQL, strings.ToUpper(piece.Tokens[0].Text), piece.Data
+		step.InputLine = piece.DataLine
 	}
 	if err := restoreBytes(step, piece.SQL, d); err != nil {
 		return err
+	}
+	if step.Has(engine.EffectDefine) && d.Lexis.Separator == "" {
+		step.Tail = piece.Tail
+		step.SQL += step.Tail
 	}
 	if conns.TouchesSession(step.Shape) {
 		if err := r.admitSession(step); err != nil {

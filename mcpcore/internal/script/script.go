@@ -21,7 +21,9 @@ const (
 type Script struct {
 	// Count is the number of statements, and Kept all of them, or nil if the script is long or loads rows.
 	Count int
-	Kept  []Step
+	Kept  []*Step
+	// Bytes is the length of them all.
+	Bytes int
 	// Defines says that it has DDL or the like, and RollsBack that it has a ROLLBACK.
 	Defines, RollsBack bool
 
@@ -34,12 +36,11 @@ type Script struct {
 	// begun is the BEGIN that is still open, and rewritten the first step that the masks have changed.
 	begun, rewritten *Step
 	ended            bool
-	bytes            int
 }
 
 // Check passes every statement through the gate. It shows each to seen, even one that fails, which it also returns.
 func Check(ctx context.Context, lease *conns.Lease, file *imports.File, seen func(*Step)) (*Script, *Step, error) {
-	s := &Script{file: file, dialect: lease.Conn.Dialect(), Kept: []Step{}}
+	s := &Script{file: file, dialect: lease.Conn.Dialect(), Kept: []*Step{}}
 	for r := s.newReader(lease); ; {
 		step, err := r.next(ctx)
 		if atEnd(err) {
@@ -83,13 +84,13 @@ func (s *Script) add(step *Step) error {
 	s.special = s.special || step.Role != Ordinary && step.Role != Begin && step.Role != Commit ||
 		step.Role == Ordinary && step.Has(engine.EffectCode, engine.EffectLocalSetting, engine.EffectSession)
 	if s.rewritten == nil && step.masked {
-		s.rewritten = new(*step)
+		s.rewritten = step
 	}
-	s.bytes += len(step.Text)
-	if s.Kept == nil || step.Input != nil || s.bytes > KeptBytes || s.Count > keptSteps {
+	s.Bytes += len(step.Text)
+	if s.Kept == nil || step.Input != nil || s.Bytes > KeptBytes || s.Count > keptSteps {
 		s.Kept = nil
 	} else {
-		s.Kept = append(s.Kept, *step)
+		s.Kept = append(s.Kept, step)
 	}
 	return nil
 }
@@ -102,7 +103,7 @@ func (s *Script) followTransaction(step *Step) error {
 			return engine.Errorf(engine.CodeInvalidArgument, "A transaction begins inside that of line %d.", s.begun.Line).
 				WithHint("End the first with COMMIT, or use a savepoint.")
 		}
-		s.begun = new(*step)
+		s.begun = step
 	case step.Role == Commit || step.Role == Rollback:
 		s.begun, s.ended = nil, true
 		s.RollsBack = s.RollsBack || step.Role == Rollback
@@ -126,7 +127,7 @@ func (s *Script) Plain() (steps []Step) {
 	}
 	for _, step := range s.Kept {
 		if step.Role == Ordinary {
-			steps = append(steps, step)
+			steps = append(steps, *step)
 		}
 	}
 	return steps
@@ -137,7 +138,7 @@ func (s *Script) Plain() (steps []Step) {
 func (s *Script) Steps(ctx context.Context, lease *conns.Lease) iter.Seq2[Step, error] {
 	return func(yield func(Step, error) bool) {
 		for _, step := range s.Kept {
-			if !yield(step, nil) {
+			if !yield(*step, nil) {
 				return
 			}
 		}

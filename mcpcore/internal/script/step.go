@@ -10,13 +10,18 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
 )
 
-// A Step is one statement of a script. The Shape of one that loads rows is that of an INSERT into its table.
+// A Step is one statement of a script. The Shape of one that loads rows is that of an INSERT into its table,
+// and INSERTs that differ only in their constants may share one.
 type Step struct {
 	conns.Checked
 	// Index counts from 0, and Line from 1.
 	Index, Line int
+	// InputLine is where the rows that it loads begin.
+	InputLine int
 	// Text is the statement as it is written, but always valid UTF-8.
 	Text string
+	// Tail is white space that is sent after it, so that a definition is stored as the database's own client stores it.
+	Tail string
 	Role Role
 	// Own says that it is committed by itself, and Outside that it runs in no transaction at all.
 	Own, Outside bool
@@ -77,4 +82,6 @@ func (s *Step) Has(effects ...engine.Effect) bool {
 }
 
 // Changes reports whether the step may do something that a commit keeps.
-func (s *Step) Changes() bool { return !s.Session && s.Role != Lock }
+func (s *Step) Changes() bool {
+	return !s.Session && s.Role != Lock && (s.Kind != engine.KindRead || len(s.Shape.Calls) > 0)
+}

@@ -13,12 +13,16 @@ import (
 type Piece struct {
 	// SQL has neither the comments before the statement nor what ends it.
 	SQL string
+	// Tail is the white space after it, which a server may keep as part of a definition.
+	Tail string
 	// Line and Column, from 1, are where it begins.
 	Line, Column int
 	// Tokens are those that the session would act on, and Data, unless nil, the rows that follow one of
 	// [engine.Script.Loads]. Both are valid until the next piece is asked for.
 	Tokens []sqlscan.Token
 	Data   io.Reader
+	// DataLine is where Data begins.
+	DataLine int
 	// NoTransaction says that the script's migration tool was told to use no transaction.
 	NoTransaction bool
 }
@@ -100,6 +104,7 @@ func (s *Splitter) piece(sql string, tokens []sqlscan.Token) Piece {
 
 func (s *Splitter) take(found ending, d *engine.Dialect) (Piece, error) {
 	piece := s.piece(strings.TrimRight(s.in.text[:found.end], spaces), found.tokens)
+	piece.Tail = s.in.text[len(piece.SQL):found.end]
 	s.in.advance(found.next)
 	if sqlscan.Lead(found.tokens, d.Script.Loads, d) == nil {
 		return piece, nil
@@ -113,7 +118,7 @@ func (s *Splitter) take(found ending, d *engine.Dialect) (Piece, error) {
 			WithHint("End the line after its semicolon.")}
 	}
 	s.data = &rows{in: &s.in, end: d.Script.LoadEnd, line: piece.Line}
-	piece.Data = s.data
+	piece.Data, piece.DataLine = s.data, s.in.line
 	return piece, nil
 }
 

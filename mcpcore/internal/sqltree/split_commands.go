@@ -24,6 +24,9 @@ func (s *Splitter) skipToStatement(d *engine.Dialect) error {
 		if s.in.text == "" {
 			break
 		}
+		if strings.HasPrefix(s.in.text, "INSERT ") && s.delimiter == "" {
+			return nil // Most of a dump is spared the search for commands.
+		}
 		skipped, err := s.skipLine(d)
 		if err == nil && !skipped {
 			skipped, err = s.skipComment(d)

@@ -100,6 +100,7 @@ func (c *call) subject(req writeRequest) approval.Subject {
 	return sha256.Sum256(encode.Marshal(struct {
 		Caller           settings.Caller
 		Tool, DB, Target string
+		Digest           string
 		Steps            []writeStep
-	}{c.Session.Caller, c.Name, c.db.Name, c.db.Target(), req.steps}))
+	}{c.Session.Caller, c.Name, c.db.Name, c.db.Target(), req.digest, req.steps}))
 }

@@ -84,6 +84,9 @@ func describeStep(req writeRequest, outcome *write.Outcome, i int, reason string
 	if len(req.steps) > 1 {
 		subject = fmt.Sprintf("Step %d of %d", i+1, len(req.steps))
 	}
+	if line := req.steps[i].Line; line > 0 {
+		subject = fmt.Sprintf("The statement at line %d", line)
+	}
 	if i < len(outcome.Results) && len(req.steps) > 1 {
 		subject += " (" + write.Rows(outcome.Results[i].AffectedRows) + ")"
 	}

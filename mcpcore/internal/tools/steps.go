@@ -16,7 +16,7 @@ func (c *call) transactionSteps() ([]writeStep, error) {
 	case len(sqls) > 0 && len(items) > 0:
 		return nil, invalid("Give either sqls or steps, not both.")
 	case count == 0 || count > maxSteps:
-		return nil, invalid("sqls or steps must hold from 1 to %d statements.", maxSteps)
+		return nil, invalid("Give a script, or from 1 to %d statements in sqls or steps.", maxSteps)
 	}
 	var steps []writeStep
 	for _, sql := range sqls {

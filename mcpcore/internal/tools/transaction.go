@@ -18,11 +18,12 @@ const (
 func transactionTool() *tool {
 	return &tool{
 		name:        "transaction",
-		description: "Run several statements in one transaction, without BEGIN or COMMIT. A failure rolls back and reports any step that persisted.",
+		description: "Run several statements in one transaction. A failure rolls back and reports any step that persisted.",
 		effect:      changesData,
 		params: []param{
-			{name: "sqls", kind: list, doc: "One statement an item"},
+			{name: "sqls", kind: list, doc: "One statement an item, without BEGIN or COMMIT"},
 			{name: "steps", kind: list, doc: "In place of sqls", fields: stepFields()},
+			scriptParam("Or SQL text: a migration, a dump"), fileParam("Or a script in the import folder"),
 			dryRunParam(), dbParam(),
 		},
 		run: runTransaction,
@@ -42,6 +43,7 @@ type transactionReply struct {
 
 type stepReply struct {
 	Index int    `json:"index"`
+	Line  int    `json:"line,omitempty"`
 	SQL   string `json:"sql"`
 	counts
 	cut
@@ -65,6 +67,9 @@ type transactionFailure struct {
 }
 
 func runTransaction(ctx context.Context, c *call) (any, error) {
+	if c.givesScript() {
+		return runScript(ctx, c)
+	}
 	steps, err := c.transactionSteps()
 	if err != nil {
 		return nil, err
@@ -98,14 +103,10 @@ func (c *call) transactionReply(steps []writeStep, w written, sqlBytes int) tran
 		step := stepReply{Index: i, SQL: encode.Clip(given.SQL, sqlBytes), counts: countsOf(w.Results[i])}
 		step.extras = out.fit(c.policy().MaxResponseBytes)
 		step.cut = out.cut()
-		step.effectFields = c.effectFields(&w.Effects[i], w.Namer, &step.cut)
 		if returnedRows(out.rows) {
 			step.Rows = out.rows.JSON()
 		}
-		if reply.DryRun {
-			// Half of what is left, so that one step's rows do not crowd out the later steps.
-			step.effects = effectsOf(w.Outcome, i, &encode.Budget{Left: budget.Left / 2}, &step.cut)
-		}
+		c.addEffects(&step, w, i, budget.Left)
 		if !budget.Admit(step) {
 			break
 		}
@@ -113,6 +114,15 @@ func (c *call) transactionReply(steps []writeStep, w written, sqlBytes int) tran
 	}
 	reply.noteBudget(budget)
 	return reply
+}
+
+// addEffects gives the reply for step i what it changed, and in a dry run which rows.
+func (c *call) addEffects(step *stepReply, w written, i, room int) {
+	step.effectFields = c.effectFields(&w.Effects[i], w.Namer, &step.cut)
+	if w.RolledBack {
+		// Half of what is left, so that one step's rows do not crowd out the later steps.
+		step.effects = effectsOf(w.Outcome, i, &encode.Budget{Left: room / 2}, &step.cut)
+	}
 }
 
 func (c *call) transactionFailure(w written, err error) transactionFailure {

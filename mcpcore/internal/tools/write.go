@@ -28,6 +28,9 @@ type writeStep struct {
 	Params []engine.Value
 	// ExpectRows, unless nil, is the only number of rows that it may match.
 	ExpectRows *int64
+	// Line, unless zero, is its place in a script, and Tail the white space after it there.
+	Line int
+	Tail string
 }
 
 // newWriteStep takes expectRows from args.
@@ -49,6 +52,10 @@ type writeRequest struct {
 	undoes *undo.Record
 	// rowBytes is the room for the rows that the statements return, all together.
 	rowBytes func() int
+	// starting, unless nil, is called before each step.
+	starting func(step int)
+	// digest, unless empty, is that of a script of which the steps are only a sample.
+	digest string
 }
 
 // written is what became of a writeRequest.
@@ -92,6 +99,7 @@ func (c *call) attemptWrite(ctx context.Context, req writeRequest, approved *wri
 				w.Outcome = &write.Outcome{FailedAt: &i, RolledBack: true}
 				return w, write.AtStep(err, i, len(steps))
 			}
+			steps[i].SQL += step.Tail
 			collected.listen(&steps[i])
 		}
 		job := c.newJob(req, approved)
@@ -99,6 +107,9 @@ func (c *call) attemptWrite(ctx context.Context, req writeRequest, approved *wri
 		job.Sink = func(step int) engine.Sink {
 			if step == 0 {
 				collected.restart(req.rowBytes())
+			}
+			if req.starting != nil {
+				req.starting(step)
 			}
 			return collected.begin(c.policy().MaxRows).rows
 		}

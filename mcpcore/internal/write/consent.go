@@ -11,6 +11,8 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
 )
 
+const uncountable = "updates or deletes rows that cannot be counted beforehand"
+
 // A Question is a job that waits for a person. Nothing of it has persisted, and it holds no lock.
 type Question struct {
 	// Reasons is empty when the only reason is that every write is asked about.
@@ -45,7 +47,7 @@ func (p *plan) runOrAsk(ctx context.Context) (*Outcome, error) {
 	for i, im := range p.impacts {
 		why := cmp.Or(im.Destructive, im.Uncounted).String()
 		if why == "" && irrevocable != "" {
-			why = "updates or deletes rows that cannot be counted beforehand"
+			why = uncountable
 		}
 		if why != "" && (im.Overwrites || im.Destructive.Applies()) {
 			reasons = append(reasons, Reason{i, why})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/capture"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/impact"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
 )
@@ -52,12 +53,16 @@ func (p *plan) assess(ctx context.Context) (err error) {
 		}
 		// Even in full mode, a function must not do what a count would miss or a rollback would leave.
 		if step.Kind != engine.KindAdmin && (confirms || p.limit(i) != "" || p.DryRun) {
-			vet := *cmp.Or(step.Vet, &engine.Vet{Calls: step.Shape.Calls, Names: step.Shape.Names, Allowed: p.policy.AllowFunctions})
-			vet.Counted = p.limit(i) != "" || !p.DryRun || dialect.MixedStorage
-			step.Vet = &vet
+			p.vetClosely(step, p.limit(i) != "")
 		}
 	}
 	return nil
+}
+
+func (p *plan) vetClosely(step *conns.Checked, limited bool) {
+	vet := *cmp.Or(step.Vet, &engine.Vet{Calls: step.Shape.Calls, Names: step.Shape.Names, Allowed: p.policy.AllowFunctions})
+	vet.Counted = limited || !p.DryRun || p.lease.Conn.Dialect().MixedStorage
+	step.Vet = &vet
 }
 
 // irrevocable returns the first known reason that a rollback may not undo the job.

@@ -48,6 +48,8 @@ type Outcome struct {
 	RolledBack bool
 	// Persisted lists the steps of a failed job whose changes remain, in whole or in part.
 	Persisted []int
+	// Partly says that the step that failed was in no transaction by then, so that some of its work may remain.
+	Partly bool
 	// Impacts has an entry for each step of a dry run or a question, and Previews for each that was tried.
 	Impacts  []impact.Impact
 	Previews []preview.Preview
@@ -177,17 +179,22 @@ func (p *plan) runAlone(ctx context.Context) (*Outcome, error) {
 	if err := p.record(nil); err != nil {
 		return nil, err
 	}
-	result, err := lease.Conn.Exec(ctx, p.Steps[0].Statement, p.Sink(0))
+	result, err := p.execAlone(ctx, lease.Conn, p.Steps[0].Statement, p.Sink(0))
 	if err == nil {
 		outcome := &Outcome{Results: []engine.Result{result}, Rows: result.AffectedRows}
 		outcome.Total, outcome.NoUndo = p.captures.Alone()
 		outcome.Effects = []capture.Effects{outcome.Total}
 		return outcome, nil
 	}
-	if lost(lease, err) {
+	return &Outcome{FailedAt: new(0), Partly: true}, err
+}
+
+func (p *plan) execAlone(ctx context.Context, conn engine.Conn, stmt engine.Statement, sink engine.Sink) (engine.Result, error) {
+	result, err := conn.Exec(ctx, stmt, sink)
+	if err != nil && lost(p.lease, err) {
 		err = unknown(err, "The connection was lost while the statement ran")
 	}
-	return &Outcome{FailedAt: new(0)}, err
+	return result, err
 }
 
 // lost reports that err did not come from the server, which may therefore have done anything.

@@ -40,11 +40,7 @@ func (p *plan) transact(ctx context.Context, trial *trial) (*Outcome, error) {
 }
 
 func (p *plan) attempt(ctx context.Context, trial *trial) (*Outcome, error) {
-	var tx engine.Tx
-	err := p.reach(ctx, func(ctx context.Context) (err error) {
-		tx, err = p.lease.Conn.Begin(ctx)
-		return err
-	})
+	tx, err := p.begin(ctx, p.lease.Conn)
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +59,14 @@ func (p *plan) attempt(ctx context.Context, trial *trial) (*Outcome, error) {
 		t.Keeper.Discard(t.stored)
 	}
 	return &t.outcome, err
+}
+
+func (p *plan) begin(ctx context.Context, conn engine.Conn) (tx engine.Tx, err error) {
+	err = p.reach(ctx, func(ctx context.Context) (err error) {
+		tx, err = conn.Begin(ctx)
+		return err
+	})
+	return tx, err
 }
 
 func (t *transaction) runSteps(ctx context.Context) error {
@@ -192,6 +196,7 @@ func (t *transaction) abort(ctx context.Context, cause error) error {
 // settle records that only the steps that the server committed, and these others, have persisted.
 func (t *transaction) settle(others []int) {
 	t.outcome.Persisted = append(t.keptSteps(), others...)
+	t.outcome.Partly = t.failedPastCommit
 	t.outcome.RolledBack = len(t.outcome.Persisted) == 0 && !t.failedPastCommit
 }
 

@@ -37,6 +37,11 @@ func (tr *trial) harmless() bool { return tr.mayCommit && len(tr.reasons) == 0 }
 
 func (tr *trial) restart() { tr.previews, tr.overwritten, tr.reasons = nil, 0, nil }
 
+func errKeptInTrial() error {
+	return engine.Errorf(engine.CodeSQL, "The write was only to be tried, but the server kept some of its changes.").
+		WithHint("It reached a table that is not transactional, by a route that this account cannot see. Look at the data with query.")
+}
+
 // try runs a trial. If that ends in a rollback, the outcome has the previews and any reasons to ask.
 func (p *plan) try(ctx context.Context, tr trial) (*Outcome, error) {
 	if err := tr.prepare(ctx, p); err != nil {
@@ -49,8 +54,7 @@ func (p *plan) try(ctx context.Context, tr trial) (*Outcome, error) {
 	case !errors.Is(err, errTried):
 		return outcome, err
 	case !outcome.RolledBack:
-		return outcome, engine.Errorf(engine.CodeSQL, "The write was only to be tried, but the server kept some of its changes.").
-			WithHint("It reached a table that is not transactional, by a route that this account cannot see. Look at the data with query.")
+		return outcome, errKeptInTrial()
 	}
 	outcome.Impacts, outcome.Previews = p.impacts, tr.previews
 	if tr.mayCommit {

@@ -35,7 +35,11 @@ func (p *Program) call(ctx context.Context, a *app, line *commandLine) error {
 	if i >= 0 {
 		schema = parseSchema(listed.Tools[i].InputSchema)
 	}
-	arguments, err := parseArguments(line.operands[1:], schema)
+	words, err := expandFiles(line.operands[1:], p.Stdin)
+	if err != nil {
+		return usageError{err}
+	}
+	arguments, err := parseArguments(words, schema)
 	if err != nil {
 		return usageError{err}
 	}
