@@ -107,7 +107,7 @@ type endings struct{ commits, rollbacks int64 }
 func runsRoutine(stmt engine.Statement) bool {
 	switch stmt.Verb {
 	case "CREATE", "ALTER", "DROP", "TRUNCATE", "RENAME", "GRANT", "REVOKE", "ANALYZE", "OPTIMIZE", "REPAIR", "CHECK",
-		"FLUSH":
+		"FLUSH", "LOCK", "UNLOCK", "USE":
 		return false
 	default:
 		return true

@@ -16,7 +16,8 @@ type scriptConn struct {
 	*conn
 	// setup is a transaction that makes the settings for the session.
 	setup []wire.Step
-	// encoding is the client_encoding that reading was made for.
+	// standard and encoding are the settings that reading was made for.
+	standard bool
 	encoding string
 	reading  *engine.Dialect
 }
@@ -53,9 +54,10 @@ func (s *scriptConn) Dialect() *engine.Dialect {
 	if encoding != s.encoding {
 		s.wire.StopConverting()
 	}
-	if s.reading == nil || standard != s.standardStrings || encoding != s.encoding {
-		s.reading, s.standardStrings, s.encoding = dialect.New(standard), standard, encoding
+	if s.reading == nil || standard != s.standard || encoding != s.encoding {
+		s.reading, s.standard, s.encoding = dialect.New(standard), standard, encoding
 		s.reading.Script.Reading = dialect.Reading(standard, encoding)
+		s.dialect, s.standardStrings = s.reading, standard // Routines are vetted by these.
 	}
 	return s.reading
 }

@@ -153,9 +153,6 @@ func (r *reader) admitSession(step *Step) error {
 	case step.Role == Ordinary && step.Has(engine.EffectTransaction) && !step.Has(engine.EffectCode):
 		return engine.Errorf(engine.CodeRefused, "This form of %s cannot be part of a script.", shape.Verb).
 			WithHint("A script can begin, commit and roll back its transactions in the plain ways, and use savepoints.")
-	case r.lease.Private():
-		return engine.Errorf(engine.CodeRefused, "A script cannot change its session where columns are masked or tables hidden.").
-			WithHint("Remove the statement, and qualify names with their schema.")
 	case step.Role == Ordinary:
 		// It may run a prepared statement, or change the database in use.
 		shape.Findings = append(shape.Findings, sqlscan.Finding{Effect: engine.EffectCode, What: shape.Verb})

@@ -139,7 +139,12 @@ func (s *Splitter) divide(found ending, d *engine.Dialect) error {
 			s.waiting = append(s.waiting, s.piece("BEGIN "+text[start:]+"\nEND", nil))
 			break
 		}
-		s.waiting = append(s.waiting, s.piece(text[start:tokens[len(tokens)-1].End], tokens))
+		sql := text[start:tokens[len(tokens)-1].End]
+		for i := range tokens {
+			tokens[i].Start -= start
+			tokens[i].End -= start
+		}
+		s.waiting = append(s.waiting, s.piece(sql, tokens))
 	}
 	s.in.advance(found.next - passed)
 	return nil
