@@ -24,6 +24,8 @@ type inspection struct {
 	batch   batch
 	// hasMyISAM says that the scope holds a MERGE table, or one that a MERGE table could read.
 	hasMyISAM bool
+	// partitioned says that it holds a partitioned table.
+	partitioned bool
 }
 
 func (c *conn) inspect(ctx context.Context, scope engine.Scope, work func(*inspection) error) error {
@@ -85,7 +87,7 @@ func (in *inspection) fetchAhead() (err error) {
 	if !in.scope.ColumnsOnly {
 		in.queries.keyHolders, err = in.keyHolders()
 	}
-	if err != nil || !in.facts.mysqlSince(80016) && !in.facts.mariadbSince(100400) {
+	if err != nil || !in.facts.hasWith() {
 		return err
 	}
 	return in.batch.fetch(in.queries.all())
@@ -105,6 +107,7 @@ func (in *inspection) details() []catalogPart {
 		{"triggers", in.noteHiddenTriggers},
 		{"the definitions of views", in.readViews},
 		{"the members of MERGE tables", in.readMerges},
+		{"partitions", in.readPartitioning},
 		{"grants", in.readGrants},
 	}
 }

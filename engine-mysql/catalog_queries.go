@@ -47,7 +47,7 @@ func (q catalogQueries) filter(schemaColumn, tableColumn string) string {
 func (q catalogQueries) tableFilter() string { return q.filter("table_schema", "table_name") }
 
 func (q catalogQueries) tables() catalogQuery {
-	return catalogQuery{sql: loadSQL("tables", "{where}", q.tableFilter()), width: 6}
+	return catalogQuery{sql: loadSQL("tables", "{where}", q.tableFilter()), width: 7}
 }
 
 func (q catalogQueries) columns(withExpressions bool) catalogQuery {

@@ -53,3 +53,6 @@ func (f *facts) identify(release string) {
 		}
 	}
 }
+
+// hasWith reports whether the server can read the catalog through a WITH clause.
+func (f facts) hasWith() bool { return f.mysqlSince(80016) || f.mariadbSince(100400) }

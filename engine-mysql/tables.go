@@ -21,6 +21,7 @@ func (in *inspection) readTables() error {
 			table.Kind, table.Comment = engine.View, ""
 		}
 		in.hasMyISAM = in.hasMyISAM || isMyISAM(row.Text(5))
+		in.partitioned = in.partitioned || row.Bool(6)
 		in.AddTable(table)
 	})
 }

@@ -43,3 +43,13 @@ func inspect[T any](ctx context.Context, c *conn, read func(context.Context) (T,
 	})
 	return result, err
 }
+
+func (c *conn) Objects(ctx context.Context, schemaName string, withCode bool) ([]engine.Object, error) {
+	return inspect(ctx, c, func(context.Context) ([]engine.Object, error) {
+		return schema.Objects(c.db.DB, schemaName, withCode)
+	})
+}
+
+func (c *conn) Define(ctx context.Context, object engine.Object) ([]engine.Object, error) {
+	return inspect(ctx, c, func(context.Context) ([]engine.Object, error) { return schema.Define(c.db.DB, object) })
+}

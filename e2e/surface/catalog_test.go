@@ -49,8 +49,9 @@ func checkDescribeTable(t *testing.T, db *testdb.Database, client *harness.Clien
 		"columns.2":     `{"name":"email","type":"varchar(80)","nullable":true,"defaultValue":null,"key":"UNI","extra":"","comment":` + commentJSON(db, "For invoices") + `}`,
 		"columns.0.key": `"PRI"`, "columns.1.nullable": "false", "foreignKeys": "[]",
 		"referencedBy":  `[{"schema":` + schemaJSON(db) + `,"table":"orders","column":"customer_id","referencedColumn":"id","constraintName":"placed_by","onDelete":"CASCADE"}]`,
-		"checks.0.name": `"known_tier"`, "triggers": `[{"name":"on_rename","timing":"AFTER","events":["UPDATE"]}]`,
-		"rowCount": "4", "rowCountIsEstimate": pick(db, "false", "true", "true"), "sampleCount": "3",
+		"checks.0.name": `"known_tier"`,
+		"triggers":      `[{"name":"on_rename","timing":"AFTER","events":["UPDATE"]` + pick(db, "", `,"calls":["noted"]`, "") + `}]`,
+		"rowCount":      "4", "rowCountIsEstimate": pick(db, "false", "true", "true"), "sampleCount": "3",
 	})
 	contains(t, customers.String("columns.3.defaultValue"), "basic")
 	contains(t, customers.String("checks.0.expression"), "tier", "'gold'")

@@ -100,6 +100,11 @@ type Table struct {
 	NoRollback bool
 	// Denied marks a table of which the account may read no column.
 	Denied bool
+	// RowSecurity says that row security is on, and RowsFiltered that it applies to this account.
+	RowSecurity, RowsFiltered bool
+	// An engine may give Policies and Partitioning only when [Scope.Table] is set.
+	Policies     []Policy
+	Partitioning *Partitioning
 }
 
 // Column is a column, in the table's order.
@@ -162,6 +167,8 @@ type Trigger struct {
 	Events []string
 	// Body is the code that runs, or empty if the account may not see it.
 	Body string
+	// Routine, unless zero, is the routine whose code Body is.
+	Routine Name
 }
 
 // A RoutineReader is a [Conn] that can show the code of user-defined routines, so that a write can be followed through them.

@@ -49,6 +49,7 @@ func Run(t *testing.T, h Harness) {
 		{"OddNames", testOddNames},
 		{"Sources", testSources},
 		{"SpecialTables", testSpecialTables},
+		{"Definitions", testDefinitions},
 		{"Insight", testInsight},
 	})
 }

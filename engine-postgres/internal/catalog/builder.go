@@ -63,6 +63,8 @@ func (b *builder) queries(namesOnly bool) []query {
 		query{file: "rules", part: "rules", each: b.onTable(addRule)},
 		query{file: "views", part: "view definitions", each: b.onTable(setDefinition)},
 		query{file: "parts", part: "partitions", each: b.onTable(addPart)},
+		query{file: "partitioning", part: "partitions", each: b.onTable(setPartitioning)},
+		query{file: "policies", part: "row security", each: b.onTable(addPolicy)},
 		query{file: "foreign_keys", part: "foreign keys", each: b.keys.add},
 	)
 }
@@ -89,6 +91,20 @@ func addPart(t *table, row wire.Row) {
 	if row.Bool(3) {
 		t.Children = append(t.Children, name(row, 1))
 		t.NoRollback = t.NoRollback || row.Bool(4)
+	}
+}
+
+func setPartitioning(t *table, row wire.Row) {
+	t.Partitioning = &engine.Partitioning{Key: expression(row, 1), Count: int(row.Int(2))}
+}
+
+func addPolicy(t *table, row wire.Row) {
+	t.RowSecurity, t.RowsFiltered = row.Bool(1), row.Bool(2)
+	if row.Text(3) != "" {
+		t.Policies = append(t.Policies, engine.Policy{
+			Name: row.Text(3), Command: row.Text(4), Roles: values.Strings(row[5].Bytes),
+			Using: row.Text(6), Check: row.Text(7), Restrictive: !row.Bool(8),
+		})
 	}
 }
 

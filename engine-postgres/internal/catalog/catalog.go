@@ -55,10 +55,12 @@ func backport(version int) *strings.Replacer {
 		pairs = append(pairs, "AS NOT MATERIALIZED", "AS", "a.attgenerated", "''")
 	}
 	if version < 11 {
-		pairs = append(pairs, "i.indnkeyatts", "i.indnatts", "k.conparentid", "'0'")
+		pairs = append(pairs, "i.indnkeyatts", "i.indnatts", "k.conparentid", "'0'",
+			"p.prokind", "(CASE WHEN p.proisagg THEN 'a' ELSE 'f' END)")
 	}
 	if version < 10 {
-		pairs = append(pairs, "c.relispartition", "false", "a.attidentity", "''")
+		pairs = append(pairs, "c.relispartition", "false", "a.attidentity", "''", "y.polpermissive", "true",
+			"pg_catalog.pg_get_partkeydef(rel.oid)", "NULL::text")
 	}
 	return strings.NewReplacer(pairs...)
 }

@@ -22,6 +22,7 @@ const (
 
 func addTrigger(t *table, row wire.Row) {
 	trigger := engine.Trigger{Name: row.Text(1), Timing: "AFTER", Body: strings.TrimSpace(row.Text(3))}
+	trigger.Routine = name(row, 4)
 	bits := row.Int(2)
 	if bits&triggerBefore != 0 {
 		trigger.Timing = "BEFORE"

@@ -127,3 +127,6 @@ func at(items []phrase, i int) phrase {
 	}
 	return items[i]
 }
+
+// Terminated returns a stored statement with a semicolon, which a comment at its end would otherwise swallow.
+func Terminated(sql string) string { return parse(sql).text() + ";" }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -151,14 +152,19 @@ func only(matches []engine.Name, typed string) (engine.Name, error) {
 		WithHint("Name one of them exactly.")
 }
 
+// ErrPart is the cause of the error for a name that is among the [engine.Table.Parts] of a table.
+var ErrPart = errors.New("a part of another table")
+
 func (s *Snapshot) notFound(wanted engine.Name) error {
 	isWanted := func(part engine.Name) bool {
 		return strings.EqualFold(part.Name, wanted.Name) && (wanted.Schema == "" || strings.EqualFold(s.schemaOf(part), wanted.Schema))
 	}
 	if i := slices.IndexFunc(s.Tables, func(t engine.Table) bool { return slices.ContainsFunc(t.Parts, isWanted) }); i >= 0 {
 		whole := typeable(s.Short(s.Tables[i].Name))
-		return engine.Errorf(engine.CodeNotFound, "%q is not listed by itself: it is a part of %s, or another name for it.", wanted, whole).
-			WithHint("Name %s here. SQL can use either.", whole)
+		err := engine.Errorf(engine.CodeNotFound,
+			"%q is not listed by itself: it is a part of %s, or another name for it.", wanted, whole)
+		err.Err = ErrPart
+		return err.WithHint("Name %s here. SQL can use either.", whole)
 	}
 	err := engine.Errorf(engine.CodeNotFound, "There is no table %q.", wanted)
 	var names []string
@@ -177,4 +183,17 @@ func (s *Snapshot) Find(name engine.Name) (engine.Name, bool) {
 		return matches[0], true
 	}
 	return engine.Name{}, false
+}
+
+// FindColumn returns the column that a typed name means, or nil. An exact spelling beats another case.
+func FindColumn(table *engine.Table, typed string) *engine.Column {
+	bare := unquote(strings.TrimSpace(typed))
+	i := slices.IndexFunc(table.Columns, func(c engine.Column) bool { return c.Name == typed || c.Name == bare })
+	if i < 0 {
+		i = slices.IndexFunc(table.Columns, func(c engine.Column) bool { return strings.EqualFold(c.Name, bare) })
+	}
+	if i < 0 {
+		return nil
+	}
+	return &table.Columns[i]
 }

@@ -28,7 +28,11 @@ const (
 )
 
 // Search returns the best matches of keyword, in any case, and how many there are in all.
+// A keyword of several words matches what holds them all, in any order.
 func (s *Snapshot) Search(keyword string, limit int) (best []Match, total int) {
+	if words := wordsOf(keyword); len(words) > 1 {
+		return s.searchWords(words, limit)
+	}
 	keyword = strings.ToLower(keyword)
 	has := func(text string) bool { return len(text) > 0 && strings.Contains(strings.ToLower(text), keyword) }
 	// A keyword may also be a column as SQL writes it, such as orders.status.

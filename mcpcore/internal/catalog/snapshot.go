@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 )
@@ -15,6 +16,7 @@ type Snapshot struct {
 	version  string
 	byFolded map[string][]*engine.Table
 	from, to map[engine.Name][]engine.ForeignKey
+	objects  atomic.Pointer[[]engine.Object]
 }
 
 // NewSnapshot takes ownership of c.

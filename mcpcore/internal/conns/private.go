@@ -63,5 +63,13 @@ func (l *Lease) HiddenMentions(ctx context.Context) (func(text string) bool, err
 	return l.privacy().HiddenMentions(ctx)
 }
 
+// Screen returns what objects and their code must pass, which is nil if nothing is masked or hidden.
+func (l *Lease) Screen(ctx context.Context) (*privacy.Screen, error) {
+	if !l.Private() {
+		return nil, nil
+	}
+	return l.privacy().Screen(ctx)
+}
+
 // ReviewPrivacy returns warnings about what is masked and hidden, and about what perhaps should be.
 func (l *Lease) ReviewPrivacy(ctx context.Context) ([]string, error) { return l.privacy().Review(ctx) }

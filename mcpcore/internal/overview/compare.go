@@ -13,10 +13,15 @@ import (
 // A Side is one of two databases to compare.
 type Side struct {
 	Schema
-	// Name is the connection's name, and Type its engine's.
+	// Name is the connection's name, and Type its kind of server.
 	Name, Type string
 	// Only holds the tables to compare.
 	Only []engine.Table
+	// Objects come with their code. If Narrowed, only those on the tables of Only are compared.
+	Objects  []engine.Object
+	Narrowed bool
+	// Unlisted says that the objects could not be read.
+	Unlisted bool
 }
 
 // A comparison collects the differences between two sides.
@@ -30,6 +35,9 @@ type comparison struct {
 func Compare(left, right Side) []string {
 	c := &comparison{left: left, right: right}
 	pair(c, "table ", c.tables(left), c.tables(right), func(t *engine.Table, side Side) string { return side.TableName(t.Name) }, c.table)
+	if !left.Unlisted && !right.Unlisted {
+		c.objects()
+	}
 	return c.found
 }
 
@@ -85,6 +93,7 @@ func keyed[T any](items []T, key func(T) string) map[string]T {
 func (c *comparison) table(left, right *engine.Table) {
 	name := c.left.TableName(left.Name)
 	c.differ("table "+name, "kind", cmp.Or(string(left.Kind), "table"), cmp.Or(string(right.Kind), "table"))
+	c.rowRules(name, left, right)
 
 	columnKey := func(column engine.Column) string { return c.key(column.Name) }
 	pair(c, "column "+name+".", keyed(left.Columns, columnKey), keyed(right.Columns, columnKey),
@@ -115,6 +124,9 @@ func (c *comparison) column(subject string, left, right engine.Column) {
 	c.differ(subject, "is", nullability(left), nullability(right))
 	c.differ(subject, "default", defaultOf(left), defaultOf(right))
 	c.differ(subject, "extra", left.Extra, right.Extra)
+	if c.left.Type == c.right.Type {
+		c.differ(subject, "expression", left.Expression, right.Expression)
+	}
 	if !strings.Contains(left.Type, "'") { // otherwise the type has already shown the labels
 		c.differ(subject, "labels", Labels(left.Values), Labels(right.Values))
 	}

@@ -105,6 +105,11 @@ func (s Schema) kindAndSize(table *engine.Table) string {
 		}
 		notes = append(notes, rows)
 	}
+	if table.RowsFiltered {
+		notes = append(notes, "row security may hide rows")
+	} else if table.RowSecurity {
+		notes = append(notes, "row security")
+	}
 	if table.Denied {
 		notes = append(notes, "denied")
 	} else if len(table.Columns) == 0 && s.unreadable(table.Name) {

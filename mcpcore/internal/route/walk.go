@@ -46,6 +46,31 @@ func (w *Walker) Change(ctx context.Context, table engine.Name, change Change) (
 	return k.finish(ctx)
 }
 
+// Calls returns the user-defined routines that some code calls itself. It needs no Find.
+func (w *Walker) Calls(ctx context.Context, code string) (names []engine.Name, err error) {
+	k := w.newWalk()
+	tree := k.parse(sqltree.ParseCode, code, Link{})
+	if tree == nil {
+		return nil, nil
+	}
+	calls := k.callsIn(tree, Link{})
+	if err := k.readRoutines(ctx, calls); err != nil {
+		return nil, err
+	}
+	for _, c := range calls {
+		routines := k.meantBy(c.name)
+		if routines == nil && c.procedure {
+			routines = []engine.Routine{{Name: c.name}}
+		}
+		for _, routine := range routines {
+			if !slices.Contains(names, routine.Name) {
+				names = append(names, routine.Name)
+			}
+		}
+	}
+	return names, nil
+}
+
 // A walk takes steps in the order in which it finds them.
 type walk struct {
 	*Walker

@@ -35,6 +35,7 @@ type description struct {
 	Checks       []checkEntry     `json:"checks"`
 	Triggers     []triggerEntry   `json:"triggers"`
 	Definition   string           `json:"definition,omitempty"`
+	rowRules
 	size
 	// SampleError is why the rows could not be read, which need not keep the rest from being shown.
 	SampleError string          `json:"sampleError,omitempty"`
@@ -60,6 +61,7 @@ type triggerEntry struct {
 	Name   string   `json:"name"`
 	Timing string   `json:"timing"`
 	Events []string `json:"events"`
+	Calls  []string `json:"calls,omitempty"`
 }
 
 func runDescribeTable(ctx context.Context, c *call) (any, error) {
@@ -79,6 +81,7 @@ func runDescribeTable(ctx context.Context, c *call) (any, error) {
 		c.warnOfUnread(snapshot)
 		d := &description{structure: c.newStructure(table), size: sizeOf(counts, table.Name)}
 		d.Definition = c.clip(table.Definition, &d.cut)
+		d.rowRules = c.newRowRules(table, &d.cut)
 		budget := c.budget(d)
 		c.fillStructure(&d.structure, table, snapshot, budget)
 		d.ReferencedBy = encode.Take(budget, columnPairs(snapshot.KeysTo(table.Name), func(key engine.ForeignKey, from, to string) referenceEntry {
@@ -87,9 +90,9 @@ func runDescribeTable(ctx context.Context, c *call) (any, error) {
 		d.Checks = takeClipped(budget, &d.cut, table.Checks, func(check engine.Check) checkEntry {
 			return checkEntry{orNull(check.Name), c.clip(check.Expression, &d.cut)}
 		})
-		d.Triggers = encode.TakeAs(budget, table.Triggers, func(trigger engine.Trigger) triggerEntry {
-			return triggerEntry{trigger.Name, trigger.Timing, trigger.Events}
-		})
+		if err := c.describeCode(ctx, lease, d, table, budget); err != nil {
+			return nil, err
+		}
 		err = c.sample(ctx, lease, d, table, min(sampleRows, c.policy().MaxRows), budget)
 		d.noteBudget(budget)
 		return d, err

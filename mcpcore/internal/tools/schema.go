@@ -160,6 +160,12 @@ func (c *call) compare(ctx context.Context, otherName string, wanted []string) (
 	}
 	c.warnOfUnread(left.Snapshot)
 	c.warnOfUnread(right.Snapshot)
+	left.Narrowed, right.Narrowed = len(wanted) > 0, len(wanted) > 0
+	if left.Unlisted || right.Unlisted {
+		c.warn("Routines, triggers and the like could not be read, so they were not compared.")
+	} else if left.Type != right.Type && len(left.Objects)+len(right.Objects) > 0 {
+		c.warn("The servers are of different kinds, so views, routines and triggers are compared only by name.")
+	}
 	reply := schemaReply{TableCount: len(left.Only)}
 	budget := c.budget(reply)
 	budget.Left -= schemaHintBytes
@@ -172,11 +178,29 @@ func (c *call) compare(ctx context.Context, otherName string, wanted []string) (
 }
 
 func (c *call) side(ctx context.Context) (overview.Side, error) {
-	schema, err := withSession(ctx, c, readSchema)
-	if err != nil {
-		return overview.Side{}, err
-	}
-	return overview.Side{Schema: schema, Name: c.db.Name, Type: c.db.Type}, nil
+	return withSession(ctx, c, func(ctx context.Context, lease *conns.Lease) (overview.Side, error) {
+		schema, err := readSchema(ctx, lease)
+		if err != nil {
+			return overview.Side{}, err
+		}
+		server, err := lease.Conn.Server(ctx)
+		if err != nil {
+			return overview.Side{}, err
+		}
+		side := overview.Side{Schema: schema, Name: c.db.Name, Type: c.db.Type}
+		// One engine may serve several products, which print the same things differently. A longer name is an edition's.
+		if server.Product != "" && !strings.Contains(server.Product, " ") {
+			side.Type = strings.ToLower(server.Product)
+		}
+		reader, err := objectReader(ctx, lease)
+		if err == nil {
+			side.Objects, err = reader.WithCode(ctx)
+		}
+		if err != nil && conns.CodeOf(err) == engine.CodeSQL {
+			side.Unlisted, err = true, nil
+		}
+		return side, err
+	})
 }
 
 // selectFromBoth narrows two catalogs. A table that only one has is a difference, not an error.

@@ -12,13 +12,14 @@ import (
 
 const (
 	maxMatches      = 50
+	maxObjects      = 20
 	maxKeywordBytes = 256
 )
 
 func searchSchemaTool() *tool {
 	return &tool{
 		name:        "search_schema",
-		description: "Find tables and columns whose name, type or comment holds a keyword; exact names first.",
+		description: "Find tables, columns, routines and other objects by words in their name, type or comment.",
 		showsSchema: true,
 		params:      []param{{name: "keyword", kind: text, required: true}, dbParam()},
 		run:         runSearchSchema,
@@ -32,7 +33,10 @@ type searchReply struct {
 	TotalMatchCount   int    `json:"totalMatchCount"`
 	Limit             int    `json:"limit"`
 	firmCut
-	Matches          []matchEntry  `json:"matches"`
+	Matches []matchEntry  `json:"matches"`
+	Objects []objectEntry `json:"objects,omitempty"`
+	// TotalObjectCount is given when Objects lacks some.
+	TotalObjectCount int           `json:"totalObjectCount,omitempty"`
 	FailedTableCount int           `json:"failedTableCount"`
 	FailedTables     []failedTable `json:"failedTables"`
 }
@@ -74,16 +78,24 @@ func runSearchSchema(ctx context.Context, c *call) (any, error) {
 			return nil, err
 		}
 		c.warnOfUnread(snapshot)
+		found, err := c.searchObjects(ctx, lease, snapshot, keyword)
+		if err != nil {
+			return nil, err
+		}
 		matches, total := snapshot.Search(keyword, maxMatches)
 		reply := searchReply{
 			Keyword: keyword, ScannedTableCount: len(snapshot.Tables), TotalMatchCount: total,
-			Limit: maxMatches, FailedTableCount: len(snapshot.Unreadable),
+			Limit: maxMatches, FailedTableCount: len(snapshot.Unreadable), TotalObjectCount: len(found),
 		}
 		var marks cut
-		if total > len(matches) {
+		if total > len(matches) || len(found) > maxObjects {
 			marks = cut{Truncated: true, TruncatedBy: encode.ByRows}
 		}
 		budget := c.budget(reply)
+		reply.Objects = takeObjects(budget, found, len(matches) > 0)
+		if len(reply.Objects) == len(found) {
+			reply.TotalObjectCount = 0
+		}
 		reply.Matches = takeClipped(budget, &marks, matches, func(m catalog.Match) matchEntry { return c.matchEntry(m, &marks) })
 		reply.FailedTables = encode.TakeAs(budget, snapshot.Unreadable, func(u engine.Unreadable) failedTable {
 			return failedTable{orNull(u.Table.Schema), u.Table.Name, u.Reason}
@@ -92,6 +104,37 @@ func runSearchSchema(ctx context.Context, c *call) (any, error) {
 		reply.MatchCount, reply.firmCut = len(reply.Matches), firmCut(marks)
 		return reply, nil
 	})
+}
+
+// searchObjects does without the objects that the server will not list, and says so.
+func (c *call) searchObjects(
+	ctx context.Context, lease *conns.Lease, listed *catalog.Snapshot, keyword string,
+) ([]engine.Object, error) {
+	reader, err := objectReader(ctx, lease)
+	if err != nil {
+		return nil, err
+	}
+	found, err := reader.Search(ctx, listed, keyword)
+	if err != nil && conns.CodeOf(err) == engine.CodeSQL {
+		c.warn("Routines, triggers and the like could not be read, so they were not searched.")
+		return found, nil
+	}
+	return found, err
+}
+
+// takeObjects leaves most of the room to tables and columns, if any match.
+func takeObjects(budget *encode.Budget, found []engine.Object, shared bool) []objectEntry {
+	reserved := len(`"objects":[],`)
+	if shared {
+		reserved += budget.Left * 2 / 3
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	budget.Left -= reserved
+	entries := encode.TakeAs(budget, found[:min(len(found), maxObjects)], newObjectEntry)
+	budget.Left += reserved - len(`"objects":[],`)
+	return entries
 }
 
 func (c *call) matchEntry(m catalog.Match, marks *cut) matchEntry {

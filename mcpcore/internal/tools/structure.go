@@ -30,6 +30,7 @@ type columnEntry struct {
 	DefaultValue *string  `json:"defaultValue"`
 	Key          string   `json:"key"`
 	Extra        string   `json:"extra"`
+	Expression   string   `json:"expression,omitempty"`
 	Comment      *string  `json:"comment"`
 	Values       []string `json:"values,omitempty"`
 	Denied       bool     `json:"denied,omitempty"`
@@ -71,7 +72,7 @@ func (c *call) fillStructure(s *structure, table *engine.Table, snapshot *catalo
 		entry := columnEntry{
 			Name: column.Name, Type: column.Type, Nullable: column.Nullable, Key: catalog.ColumnKey(table, column.Name),
 			Extra: column.Extra, Comment: orNull(c.clip(column.Comment, &s.cut)), Values: column.Values,
-			Denied: column.Denied || table.Denied,
+			Denied: column.Denied || table.Denied, Expression: c.clip(column.Expression, &s.cut),
 		}
 		if column.Default != nil {
 			entry.DefaultValue = new(c.clip(*column.Default, &s.cut))

@@ -89,7 +89,8 @@ func NewSet(s *settings.Settings, registry *conns.Registry, engines []engine.Eng
 	set := &Set{settings: s, registry: registry, tools: []*tool{
 		schemaTool(), queryTool(s.ExportDir != ""), executeTool(), transactionTool(), undoTool(),
 		listTablesTool(), describeTableTool(),
-		searchSchemaTool(), explainTool(), diagnoseTool(), connectTool(engines), disconnectTool(), statusTool(),
+		searchSchemaTool(), definitionTool(),
+		explainTool(), diagnoseTool(), connectTool(engines), disconnectTool(), statusTool(),
 	}}
 	var err error
 	if set.records, err = undo.NewStore(s.UndoDir); err != nil {

@@ -24,6 +24,7 @@ SELECT now.snapshot, pg_catalog.current_schemas(false)::text,
       UNION ALL SELECT xmin FROM pg_catalog.pg_operator WHERE oid >= '16384'
       UNION ALL SELECT xmin FROM pg_catalog.pg_collation WHERE oid >= '16384'
       UNION ALL SELECT xmin FROM pg_catalog.pg_trigger
+      UNION ALL SELECT xmin FROM pg_catalog.pg_policy
       UNION ALL SELECT xmin FROM pg_catalog.pg_enum
       UNION ALL SELECT xmin FROM pg_catalog.pg_inherits
     ) entry

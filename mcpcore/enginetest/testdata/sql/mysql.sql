@@ -64,3 +64,19 @@ RENAME TABLE order_lines TO items
 DROP TABLE items
 -- [analyze]
 ANALYZE TABLE customers
+-- [awkward]
+CREATE TABLE owners (id int PRIMARY KEY, code varchar(10) UNIQUE);
+CREATE TABLE items (
+  id bigint unsigned AUTO_INCREMENT PRIMARY KEY, `Odd ``name` varchar(20) COLLATE utf8mb4_bin DEFAULT 'a\\b''c;',
+  room int COMMENT 'It''s; here', twice int AS (room * 2) STORED, grade enum('low', 'high'), body text,
+  seen timestamp(3) DEFAULT CURRENT_TIMESTAMP(3) ON UPDATE CURRENT_TIMESTAMP(3), owner varchar(10),
+  CONSTRAINT items_owner FOREIGN KEY (owner) REFERENCES owners (code) ON DELETE SET NULL,
+  CONSTRAINT small CHECK (room < 99), KEY items_body (body(10), room DESC)
+) AUTO_INCREMENT = 7 COMMENT 'All';
+CREATE TABLE events (id int, day date) PARTITION BY RANGE COLUMNS (day)
+  (PARTITION old VALUES LESS THAN ('2020-01-01'), PARTITION rest VALUES LESS THAN (MAXVALUE));
+CREATE VIEW rooms AS SELECT id, room FROM items WHERE room > 0;
+DELIMITER //
+CREATE TRIGGER items_stamp BEFORE UPDATE ON items FOR EACH ROW BEGIN SET NEW.room = 1; SET NEW.body = ';'; END //
+CREATE FUNCTION doubled(n int) RETURNS int DETERMINISTIC RETURN n * 2 //
+DELIMITER ;

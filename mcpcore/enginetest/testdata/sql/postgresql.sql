@@ -83,3 +83,54 @@ CREATE MATERIALIZED VIEW event_days AS SELECT DISTINCT day FROM events;
 -- [special-kinds]
 event_days: materialized view
 events: partitioned table
+-- [awkward]
+CREATE EXTENSION btree_gist;
+CREATE SCHEMA "Odd Place";
+CREATE TYPE "Odd Place".grade AS ENUM ('low', 'it''s high');
+CREATE COLLATION plain (LOCALE = 'C');
+CREATE FUNCTION doubled(n int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT n * 2';
+CREATE DOMAIN amount AS numeric(9,2) DEFAULT 1 NOT NULL CHECK (doubled(VALUE::int) >= 0);
+CREATE TYPE pair AS (g "Odd Place".grade, a amount, t text COLLATE "C");
+CREATE TYPE span AS RANGE (SUBTYPE = float8, SUBTYPE_DIFF = float8mi);
+CREATE SEQUENCE tickets START 100 INCREMENT 5 CYCLE;
+CREATE TABLE owners (id serial PRIMARY KEY, code text, item int);
+CREATE UNIQUE INDEX owners_code ON owners (code);
+CREATE TABLE items (
+  id int GENERATED ALWAYS AS IDENTITY (START 7 INCREMENT 3) PRIMARY KEY WITH (fillfactor = 70),
+  gone int, n bigserial, ticket int DEFAULT nextval('tickets'), "Odd ""name" text COLLATE plain DEFAULT E'a\\b''c',
+  twice int GENERATED ALWAYS AS (doubled(ticket)) STORED, grades "Odd Place".grade[], p pair, s span,
+  owner text REFERENCES owners (code) ON DELETE SET NULL DEFERRABLE, parent int REFERENCES items,
+  room int, during tstzrange, EXCLUDE USING gist (room WITH =, during WITH &&) WHERE (room > 0),
+  UNIQUE (n) INCLUDE (room)
+) WITH (fillfactor = 80, toast.autovacuum_enabled = false);
+ALTER TABLE owners ADD FOREIGN KEY (item) REFERENCES items;
+ALTER TABLE items DROP gone, ADD CONSTRAINT later CHECK (room < 99) NOT VALID, ALTER owner SET STORAGE EXTERNAL,
+  ALTER room SET STATISTICS 500, REPLICA IDENTITY FULL, ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE INDEX items_lower ON items (lower(owner) text_pattern_ops DESC) WHERE room IS NOT NULL;
+CREATE STATISTICS items_stats ON room, ticket FROM items;
+CREATE POLICY mine ON items FOR SELECT USING (owner IN (SELECT code FROM owners));
+CREATE POLICY small ON items AS RESTRICTIVE FOR INSERT TO pg_monitor WITH CHECK (room < 5);
+CREATE FUNCTION stamp() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NEW; END $$;
+CREATE TRIGGER items_stamp BEFORE UPDATE OF room ON items FOR EACH ROW WHEN (NEW.room > 1) EXECUTE FUNCTION stamp();
+ALTER TABLE items DISABLE TRIGGER items_stamp;
+COMMENT ON TABLE items IS 'It''s; all';
+COMMENT ON COLUMN items.room IS 'Where';
+COMMENT ON INDEX items_lower IS 'For search';
+COMMENT ON CONSTRAINT later ON items IS 'Not yet';
+COMMENT ON POLICY mine ON items IS 'Own rows';
+COMMENT ON TRIGGER items_stamp ON items IS 'Off';
+COMMENT ON DOMAIN amount IS 'Money';
+CREATE TABLE events (id int NOT NULL, day date NOT NULL, kind text DEFAULT 'a' CHECK (kind <> ''), PRIMARY KEY (id, day))
+  PARTITION BY RANGE (day);
+CREATE TABLE events_old PARTITION OF events FOR VALUES FROM (MINVALUE) TO ('2020-01-01') PARTITION BY HASH (id);
+CREATE TABLE events_old_0 PARTITION OF events_old FOR VALUES WITH (MODULUS 1, REMAINDER 0);
+CREATE TABLE "Odd Place".events_rest PARTITION OF events (kind NOT NULL DEFAULT 'z', CHECK (id > 0)) DEFAULT;
+CREATE INDEX events_kind ON events (kind);
+CREATE INDEX rest_day ON "Odd Place".events_rest (day);
+CREATE TRIGGER events_stamp AFTER INSERT ON events FOR EACH ROW EXECUTE FUNCTION stamp();
+CREATE TABLE base (id int NOT NULL DEFAULT 1 CHECK (id > 0), note text DEFAULT 'x', more amount);
+CREATE TABLE "Odd Place".heir (extra int, CHECK (extra > id) NO INHERIT) INHERITS (base);
+ALTER TABLE "Odd Place".heir ALTER id SET DEFAULT 2, ALTER note DROP DEFAULT, ALTER note SET NOT NULL;
+CREATE RULE keep AS ON DELETE TO "Odd Place".heir DO INSTEAD NOTHING;
+CREATE UNLOGGED TABLE typed OF pair (PRIMARY KEY (t));
+CREATE VIEW rooms WITH (security_barrier) AS SELECT id, room FROM items WHERE room > 0 WITH CHECK OPTION;

@@ -55,3 +55,14 @@ DROP TABLE lines
 CREATE VIRTUAL TABLE notes USING fts5 (body)
 -- [special-kinds]
 notes: virtual table
+-- [awkward]
+CREATE TABLE owners (id INTEGER PRIMARY KEY AUTOINCREMENT, code TEXT UNIQUE);
+CREATE TABLE items (
+  id INT PRIMARY KEY, "Odd ""name" TEXT COLLATE NOCASE DEFAULT 'a''c;', -- a remark
+  room INT CHECK (room < 99), twice INT AS (room * 2) STORED, owner TEXT REFERENCES owners (code) ON DELETE SET NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX items_lower ON items (lower(owner) DESC) WHERE room IS NOT NULL -- a last remark
+;
+CREATE TRIGGER items_stamp AFTER UPDATE ON ITEMS BEGIN UPDATE owners SET code = ';'; END;
+CREATE VIRTUAL TABLE texts USING fts5 (body);
+CREATE VIEW rooms AS SELECT id, room FROM items WHERE room > 0;

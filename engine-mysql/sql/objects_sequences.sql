@@ -1,0 +1,3 @@
+SELECT 'sequence', table_schema, table_name, NULL, NULL
+FROM information_schema.tables
+WHERE {where} AND table_type = 'SEQUENCE'
