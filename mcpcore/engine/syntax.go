@@ -51,6 +51,9 @@ type Lexis struct {
 	// make a comment that some server runs. RunsComment reports whether this one does.
 	ExecutableComments []string
 	RunsComment        func(mark string, version int) bool
+	// CommentsInExecutable lets one that this server runs hold /* and */, though another server might find
+	// its end elsewhere. The core sets it for a script in full mode.
+	CommentsInExecutable bool
 
 	// Variables adds @name and @@name.
 	Variables bool

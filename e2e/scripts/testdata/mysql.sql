@@ -8,7 +8,7 @@ CREATE TRIGGER noted AFTER INSERT ON items FOR EACH ROW
 BEGIN
   IF NEW.name IS NOT NULL THEN
     INSERT INTO log VALUES (NEW.id, CONCAT('added$$; ', NEW.name)); -- it is logged
-  END IF;
+  END IF; /* and no more */
 END$$
 DROP PROCEDURE IF EXISTS addline; CREATE PROCEDURE addline(s text) BEGIN INSERT INTO log VALUES (NULL, s); END $$
 DELIMITER ;

@@ -1,6 +1,7 @@
 package imports
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"hash"
@@ -44,24 +45,25 @@ func FromText(text string) *File {
 // Close ends all readings.
 func (f *File) Close() error { return f.closer.Close() }
 
-// Bytes starts a reading of the file as it is stored.
-func (f *File) Bytes() io.Reader { return &reading{file: f} }
+// Bytes starts a reading of the file as it is stored, which fails once ctx has ended.
+func (f *File) Bytes(ctx context.Context) io.Reader { return &reading{file: f, ended: ctx.Err} }
 
 // Text starts a reading without any byte-order mark, in which UTF-16 that has one becomes UTF-8.
-func (f *File) Text() io.Reader {
-	return transform.NewReader(f.Bytes(), unicode.BOMOverride(transform.Nop))
+func (f *File) Text(ctx context.Context) io.Reader {
+	return transform.NewReader(f.Bytes(ctx), unicode.BOMOverride(transform.Nop))
 }
 
 // SHA256 returns the digest of the stored bytes, and reads whatever no reading has reached.
-func (f *File) SHA256() (string, error) {
-	if _, err := io.Copy(io.Discard, &reading{file: f, next: len(f.sums)}); err != nil {
+func (f *File) SHA256(ctx context.Context) (string, error) {
+	if _, err := io.Copy(io.Discard, &reading{file: f, ended: ctx.Err, next: len(f.sums)}); err != nil {
 		return "", err
 	}
 	return hex.EncodeToString(f.digest.Sum(nil)), nil
 }
 
 type reading struct {
-	file *File
+	file  *File
+	ended func() error
 	// next is the block after the one of which unread is the rest.
 	next           int
 	buffer, unread []byte
@@ -83,6 +85,9 @@ func (r *reading) readBlock() error {
 	start := int64(r.next) * blockBytes
 	if start >= f.Size {
 		return io.EOF
+	}
+	if err := r.ended(); err != nil {
+		return engine.ContextError(err)
 	}
 	if r.buffer == nil {
 		r.buffer = make([]byte, min(blockBytes, f.Size))

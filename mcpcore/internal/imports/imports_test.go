@@ -22,7 +22,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func read(s *settings.Settings, name string) string {
+func read(t *testing.T, s *settings.Settings, name string) string {
 	file, err := imports.Open(s, name)
 	if refusal, ok := errors.AsType[*engine.Error](err); ok {
 		return string(refusal.Code)
@@ -30,7 +30,7 @@ func read(s *settings.Settings, name string) string {
 		return err.Error()
 	}
 	defer file.Close()
-	text, err := io.ReadAll(file.Text())
+	text, err := io.ReadAll(file.Text(t.Context()))
 	if err != nil {
 		return err.Error()
 	}
@@ -63,11 +63,11 @@ func TestOnlyFilesInsideTheFoldersAreRead(t *testing.T) {
 		}
 	}
 	for name, want := range cases {
-		if got := read(s, name); got != want {
+		if got := read(t, s, name); got != want {
 			t.Errorf("%q: got %q, want %q", name, got, want)
 		}
 	}
-	if got := read(&settings.Settings{}, "a"); got != "refused" {
+	if got := read(t, &settings.Settings{}, "a"); got != "refused" {
 		t.Errorf("with no folder: got %q", got)
 	}
 }
@@ -79,14 +79,14 @@ func TestASecondReadingGivesNoChangedByte(t *testing.T) {
 	file, err := imports.Open(s, "f")
 	must(t, err)
 	defer file.Close()
-	digest, err := file.SHA256()
+	digest, err := file.SHA256(t.Context())
 	must(t, err)
 	if want := fmt.Sprintf("%x", sha256.Sum256([]byte(content))); digest != want {
 		t.Errorf("got the digest %s, want %s", digest, want)
 	}
 	for _, changed := range []string{content[:600_000] + "b" + content[600_001:], content[:10]} {
 		must(t, os.WriteFile(path, []byte(changed), 0o600))
-		text, err := io.ReadAll(file.Text())
+		text, err := io.ReadAll(file.Text(t.Context()))
 		if err == nil || strings.Contains(string(text), "b") {
 			t.Errorf("read %d bytes of a changed file, and then %v", len(text), err)
 		}

@@ -166,9 +166,15 @@ func (r *reader) admitSession(step *Step) error {
 	}
 	next, err := d.Script.Foresee(texts)
 	if err == nil {
-		r.dialect = next
+		r.readAs(next)
 	}
 	return err
+}
+
+func (r *reader) readAs(d *engine.Dialect) {
+	r.dialect = new(*d)
+	// A dump wraps each trigger, comments and all, in an executable comment.
+	r.dialect.Lexis.CommentsInExecutable = r.lease.Database.Policy.Mode == engine.Full
 }
 
 var commitWord = regexp.MustCompile(`(?i)\b(commit|rollback)\s*(;|and\b|work\b)`)

@@ -40,8 +40,11 @@ type Script struct {
 
 // Check passes every statement through the gate. It shows each to seen, even one that fails, which it also returns.
 func Check(ctx context.Context, lease *conns.Lease, file *imports.File, seen func(*Step)) (*Script, *Step, error) {
-	s := &Script{file: file, dialect: lease.Conn.Dialect(), Kept: []*Step{}}
-	for r := s.newReader(lease); ; {
+	s := &Script{file: file, dialect: lease.Conn.Dialect()}
+	if file.Size <= KeptBytes {
+		s.Kept = []*Step{}
+	}
+	for r := s.newReader(ctx, lease); ; {
 		step, err := r.next(ctx)
 		if atEnd(err) {
 			break
@@ -68,8 +71,10 @@ func Check(ctx context.Context, lease *conns.Lease, file *imports.File, seen fun
 	return s, nil, nil
 }
 
-func (s *Script) newReader(lease *conns.Lease) *reader {
-	return &reader{lease: lease, splitter: sqltree.NewSplitter(s.file.Text()), dialect: s.dialect, mayCommit: map[string]bool{}}
+func (s *Script) newReader(ctx context.Context, lease *conns.Lease) *reader {
+	r := &reader{lease: lease, splitter: sqltree.NewSplitter(s.file.Text(ctx)), mayCommit: map[string]bool{}}
+	r.readAs(s.dialect)
+	return r
 }
 
 func (s *Script) add(step *Step) error {
@@ -81,13 +86,12 @@ func (s *Script) add(step *Step) error {
 	s.divided = s.divided || step.Own || step.Outside || step.NewValue != ""
 	s.stateful = s.stateful || !step.Role.controls() && step.Has(engine.EffectSession) ||
 		sqlscan.Lead(step.Shape.Tokens, s.dialect.Temporary, s.dialect) != nil
-	s.special = s.special || step.Role != Ordinary && step.Role != Begin && step.Role != Commit ||
-		step.Role == Ordinary && step.Has(engine.EffectCode, engine.EffectLocalSetting, engine.EffectSession)
+	s.special = s.special || step.isSpecial()
 	if s.rewritten == nil && step.masked {
 		s.rewritten = step
 	}
 	s.Bytes += len(step.Text)
-	if s.Kept == nil || step.Input != nil || s.Bytes > KeptBytes || s.Count > keptSteps {
+	if s.Kept == nil || step.Input != nil || s.Count > keptSteps {
 		s.Kept = nil
 	} else {
 		s.Kept = append(s.Kept, step)
@@ -145,7 +149,7 @@ func (s *Script) Steps(ctx context.Context, lease *conns.Lease) iter.Seq2[Step, 
 		if s.Kept != nil {
 			return
 		}
-		r := s.newReader(lease)
+		r := s.newReader(ctx, lease)
 		r.reviewed = true
 		for {
 			step, err := r.next(ctx)

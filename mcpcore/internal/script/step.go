@@ -83,5 +83,14 @@ func (s *Step) Has(effects ...engine.Effect) bool {
 
 // Changes reports whether the step may do something that a commit keeps.
 func (s *Step) Changes() bool {
-	return !s.Session && s.Role != Lock && (s.Kind != engine.KindRead || len(s.Shape.Calls) > 0)
+	return !s.Session && s.Role != Lock && (s.Shape.ChangesRows || len(s.Shape.Calls) > 0 || s.Has(engine.EffectSequence))
+}
+
+// isSpecial reports a step that a list of steps in one transaction cannot have, or would run differently.
+func (s *Step) isSpecial() bool {
+	if s.Role != Ordinary {
+		return s.Role != Begin && s.Role != Commit
+	}
+	return s.Has(engine.EffectCode, engine.EffectLocalSetting, engine.EffectSession) ||
+		s.Kind == engine.KindAdmin && s.Shape.Conditional
 }

@@ -123,7 +123,9 @@ func (l *lexer) commentVersion() int {
 // closeExecutable makes sure that a server that skips the comment finds the same end as one that runs it.
 func (l *lexer) closeExecutable() {
 	comment := &l.executable[len(l.executable)-1]
-	if content := l.text[comment.start+2 : l.pos+1]; strings.Contains(content, "*/") || strings.Contains(content, "/*") {
+	content := l.text[comment.start+2 : l.pos+1]
+	mayNest := l.CommentsInExecutable && l.runsHere(comment.condition)
+	if !mayNest && (strings.Contains(content, "*/") || strings.Contains(content, "/*")) {
 		l.fail(comment.start, "an executable comment that holds /* or */", plainCommentHint)
 	}
 	l.pos += 2

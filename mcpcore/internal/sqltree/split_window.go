@@ -63,6 +63,10 @@ func (w *window) grow() error {
 	if err != nil && !w.ended {
 		return err
 	}
+	if w.lineEnd == "" && bytes.IndexByte(w.buffer[:min(n, lookahead)], 0) >= 0 {
+		return invalid("The script is not text.").
+			WithHint("Unpack it if it is compressed, dump in the plain format, and save it as UTF-8.")
+	}
 	w.add(w.buffer[:n])
 	return nil
 }

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -119,7 +120,7 @@ func (s *scriptCall) check(ctx context.Context, lease *conns.Lease) (refused *sc
 	})
 	s.trail.dialect = lease.Conn.Dialect()
 	if s.set.audit != nil {
-		s.trail.statements = log.statements(s.file)
+		s.trail.statements = log.statements(ctx, s.file)
 	}
 	if err != nil {
 		return refused, err
@@ -138,6 +139,9 @@ func (s *scriptCall) listen(job *write.ScriptJob, lease *conns.Lease) {
 	collected.restart(s.rowBytes())
 	job.Start = func(step *script.Step) engine.Sink {
 		s.tellProgress(step)
+		if step.Input != nil {
+			step.Input = io.TeeReader(step.Input, loadProgress{s, step})
+		}
 		collected.listen(&step.Checked)
 		out := collected.begin(s.policy().MaxRows)
 		collected.outputs = append(collected.outputs[:0], out)
@@ -160,7 +164,7 @@ func (s *scriptCall) tellProgress(step *script.Step) {
 
 // seekApproval returns the terms of a yes, which is a yes to these very bytes.
 func (s *scriptCall) seekApproval(ctx context.Context, outcome *write.ScriptOutcome) (*write.Terms, error) {
-	digest, err := s.file.SHA256()
+	digest, err := s.file.SHA256(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -216,28 +220,16 @@ func (s *scriptCall) plainOutcome(failed *write.Outcome, err error) *write.Scrip
 	for _, i := range failed.Persisted {
 		if i < len(failed.Results) {
 			outcome.Kept = spanOf(i, i).Add(outcome.Kept)
+		} else {
+			outcome.Partly = true
 		}
 	}
 	unknown := conns.CodeOf(err) == engine.CodeOutcomeUnknown
 	if kept := len(failed.Persisted); unknown && kept < len(failed.Results) {
 		outcome.Doubtful = new(spanOf(kept, len(failed.Results)-1))
 	}
-	outcome.Untransacted = !unknown && !failed.RolledBack && !failed.Partly && outcome.Nothing()
-	return outcome
-}
-
-// progress tells the client, now and then, how far a call has come.
-type progress struct {
-	send func(done int64, message string)
-	sent time.Time
-	// done counts every statement that is checked or run, so that it only grows.
-	done int64
-}
-
-func (p *progress) tell(message func() string) {
-	p.done++
-	if p.send != nil && time.Since(p.sent) >= progressInterval {
-		p.sent = time.Now()
-		p.send(p.done, message())
+	if !unknown && !failed.RolledBack && !outcome.Partly && outcome.Nothing() {
+		outcome.Untransacted = s.plain[0].Line
 	}
+	return outcome
 }

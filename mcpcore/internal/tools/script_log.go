@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -36,7 +37,7 @@ func (l *scriptLog) add(step *script.Step) {
 }
 
 // statements begins with a comment that names a file, and says what is left out.
-func (l *scriptLog) statements(file *imports.File) []string {
+func (l *scriptLog) statements(ctx context.Context, file *imports.File) []string {
 	if file.Name == "" && l.omitted == 0 {
 		return l.texts
 	}
@@ -44,7 +45,7 @@ func (l *scriptLog) statements(file *imports.File) []string {
 	if file.Name != "" {
 		head = fmt.Sprintf("-- the file %q", file.Name)
 	}
-	if digest, err := file.SHA256(); err == nil {
+	if digest, err := file.SHA256(ctx); err == nil {
 		head += " with SHA-256 " + digest
 	}
 	if l.omitted > 0 {

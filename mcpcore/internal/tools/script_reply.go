@@ -141,8 +141,8 @@ func (s *scriptCall) reply(outcome *write.Outcome, remains *write.Remains) scrip
 	if len(remains.Undone) > 0 {
 		s.warn("The script itself rolled back " + spellSpans(remains.Undone) + ".")
 	}
-	if remains.Untransacted {
-		s.warn(untransacted)
+	if remains.Untransacted > 0 {
+		s.warn(untransacted(remains.Untransacted))
 	}
 	report := s.report
 	report.endRun()
@@ -225,7 +225,9 @@ func atLine(err error, step *script.Step, listed *int) (int, error) {
 	return line, &placed
 }
 
-const untransacted = "Changes to tables that are not transactional could not be rolled back."
+func untransacted(line int) string {
+	return fmt.Sprintf("From line %d on, changes to tables that are not transactional could not be rolled back.", line)
+}
 
 func spellRemains(outcome *write.ScriptOutcome, err error) string {
 	unknown := conns.CodeOf(err) == engine.CodeOutcomeUnknown
@@ -240,10 +242,10 @@ func spellRemains(outcome *write.ScriptOutcome, err error) string {
 		sentences = append(sentences, "Perhaps committed: "+spellSpans([]write.Span{*outcome.Doubtful})+".")
 	}
 	if outcome.Failed != nil && (outcome.Partly || unknown && outcome.Failed.Changes()) {
-		sentences = append(sentences, "The statement that failed was in no transaction, so some of its own work may remain.")
+		sentences = append(sentences, "The statement that failed could not be rolled back, so some of its own work may remain.")
 	}
-	if outcome.Untransacted {
-		sentences = append(sentences, untransacted)
+	if outcome.Untransacted > 0 {
+		sentences = append(sentences, untransacted(outcome.Untransacted))
 	}
 	return strings.Join(append(sentences, "Nothing else remains."), " ")
 }

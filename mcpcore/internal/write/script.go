@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -157,8 +158,8 @@ func (r *scriptRun) perform(ctx context.Context, step *script.Step, sink engine.
 }
 
 func (r *scriptRun) needsNewValue(step *script.Step) bool {
-	return slices.ContainsFunc(r.unusable, func(value string) bool {
-		return step.NewValue == "" && (step.Input != nil || strings.Contains(step.SQL, value))
+	return step.NewValue == "" && slices.ContainsFunc(r.unusable, func(value string) bool {
+		return step.Input != nil || strings.Contains(step.SQL, value)
 	})
 }
 
@@ -223,6 +224,9 @@ func (r *scriptRun) send(ctx context.Context, step *script.Step, sink engine.Sin
 	}
 	if err != nil {
 		return result, r.abort(ctx, err, step)
+	}
+	if step.Role == script.Ordinary && step.Has(engine.EffectTransaction) {
+		r.explicit = false // Its code may have ended the script's transaction.
 	}
 	if step.NewValue != "" {
 		r.unusable = append(r.unusable, step.NewValue)
@@ -303,7 +307,7 @@ func (r *scriptRun) abort(ctx context.Context, cause error, failed *script.Step)
 	err := t.abort(ctx, cause)
 	r.doubt(err)
 	if !t.outcome.RolledBack && conns.CodeOf(err) != engine.CodeOutcomeUnknown {
-		r.Untransacted = true
+		r.Untransacted = cmp.Or(r.Untransacted, r.firstLine(failed))
 	}
 	if err == asked { //nolint:errorlint // Only that very error says that all went well.
 		return nil

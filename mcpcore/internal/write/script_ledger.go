@@ -19,13 +19,13 @@ type Remains struct {
 	Kept, Undone []Span
 	// Doubtful, unless nil, are steps that may or may not have been committed.
 	Doubtful *Span
-	// Untransacted says that a rollback left changes in tables that are not transactional.
-	Untransacted bool
+	// Untransacted, unless zero, is the line from which a rollback left changes in tables that are not transactional.
+	Untransacted int
 }
 
 // Nothing reports that no step that came to its end has left anything.
 func (r *Remains) Nothing() bool {
-	return len(r.Kept) == 0 && r.Doubtful == nil && !r.Untransacted
+	return len(r.Kept) == 0 && r.Doubtful == nil && r.Untransacted == 0
 }
 
 // Add returns the spans with one more, which joins the last if it follows that.
@@ -113,5 +113,17 @@ func (l *ledger) drop() {
 func (l *ledger) doubt(err error) {
 	if conns.CodeOf(err) == engine.CodeOutcomeUnknown && l.pending.changes {
 		l.Doubtful = l.pending.span
+	}
+}
+
+// firstLine returns the line of the first step that a rollback is to take back.
+func (l *ledger) firstLine(failed *script.Step) int {
+	switch {
+	case l.pending.span != nil:
+		return l.pending.span.FirstLine
+	case failed != nil:
+		return failed.Line
+	default:
+		return 1
 	}
 }
