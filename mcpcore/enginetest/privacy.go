@@ -3,6 +3,7 @@ package enginetest
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -27,6 +28,7 @@ type PrivacyCases struct {
 // RunPrivacy checks what masks and hidden tables make of the cases, and of some in standard SQL. It needs no server.
 func RunPrivacy(t *testing.T, d *engine.Dialect, own PrivacyCases) {
 	for _, cases := range []PrivacyCases{standardPrivacyCases(), own} {
+		checkShuffled(t, d, slices.Concat(cases.Untouched, cases.Refused, slices.Sorted(maps.Keys(cases.Rewritten))))
 		for _, sql := range cases.Untouched {
 			if sent, err := checkPrivately(t, d, sql); err != nil || sent != sql {
 				t.Errorf("%s\n became %q, %v", sql, sent, err)

@@ -1,6 +1,9 @@
 package enginetest
 
 import (
+	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -21,6 +24,37 @@ var treeSeeds = []string{
 	"CREATE UNIQUE INDEX i ON t USING btree (a DESC) WHERE a > 0",
 }
 
+const shuffles = 1000
+
+// checkShuffled moves, drops and repeats the tokens of the statements, which finds more than changing their bytes does.
+func checkShuffled(t *testing.T, d *engine.Dialect, statements []string) {
+	var texts [][]string
+	for _, sql := range slices.Concat(statements, treeSeeds) {
+		tokens, _ := sqlscan.Tokenize(sql, d)
+		var words []string
+		for _, token := range tokens {
+			words = append(words, sql[token.Start:token.End])
+		}
+		if words != nil {
+			texts = append(texts, words)
+		}
+	}
+	random := rand.New(rand.NewPCG(3, 4))
+	for range shuffles {
+		words := slices.Clone(texts[random.IntN(len(texts))])
+		for range 1 + random.IntN(3) {
+			other, at := texts[random.IntN(len(texts))], random.IntN(len(words)+1)
+			from := random.IntN(len(other))
+			words = slices.Replace(words, at, min(at+random.IntN(3), len(words)), other[from:min(from+random.IntN(4), len(other))]...)
+		}
+		sql := strings.Join(words, " ")
+		checkTree(t, d, sql)
+		if stmt, err := sqlscan.Parse(sql, d); err == nil {
+			checkMasking(t, d, stmt)
+		}
+	}
+}
+
 // checkTree makes sure that the parser comes to an end on any text, and that each node lies within it.
 func checkTree(t *testing.T, d *engine.Dialect, sql string) {
 	for _, parse := range []func(string, *engine.Dialect) (*sqltree.Tree, error){sqltree.ParseText, sqltree.ParseCode} {
@@ -30,7 +64,7 @@ func checkTree(t *testing.T, d *engine.Dialect, sql string) {
 		}
 		sqltree.Inspect(tree.Root, func(n sqltree.Node) bool {
 			if span := n.Extent(); span.Start < 0 || span.Start > span.End || span.End > len(tree.Tokens) {
-				t.Fatalf("%q has a %T at the tokens %v of %d", sql, n, span, len(tree.Tokens))
+				t.Errorf("%q has a %T at the tokens %v of %d", sql, n, span, len(tree.Tokens))
 			}
 			if write, ok := n.(*sqltree.Write); ok {
 				tree.Changed(write)
@@ -40,15 +74,14 @@ func checkTree(t *testing.T, d *engine.Dialect, sql string) {
 	}
 }
 
-// checkMasking makes sure that binding the columns comes to an end, and that a rewriting is still one statement
-// with the same parameters.
+// checkMasking makes sure that binding the columns comes to an end, and that a rewriting keeps the parameters and brackets.
 func checkMasking(t *testing.T, d *engine.Dialect, stmt *sqlscan.Statement) {
 	sent, err := privateGuard(t, d).Check(t.Context(), privacy.Request{Statement: stmt})
 	if err != nil || sent.SQL == stmt.SQL {
 		return
 	}
-	again, err := sqlscan.Parse(sent.SQL, d)
-	if err != nil || again.Kind != stmt.Kind || sqlscan.CountMarkers(again, d) != sqlscan.CountMarkers(stmt, d) {
-		t.Fatalf("%q is rewritten as %q (%v)", stmt.SQL, sent.SQL, err)
+	tree, err := sqltree.ParseText(sent.SQL, d)
+	if err != nil || len(sqlscan.MarkerPositions(tree.Tokens, d)) != len(sqlscan.MarkerPositions(stmt.Tokens, d)) {
+		t.Errorf("%q is rewritten as %q (%v)", stmt.SQL, sent.SQL, err)
 	}
 }

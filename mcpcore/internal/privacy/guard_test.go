@@ -82,12 +82,25 @@ func TestStatementsTooLargeToCheck(t *testing.T) {
 	}
 }
 
+// BenchmarkCheck has one ordinary statement. The others are near the limit of size, and some are refused.
 func BenchmarkCheck(b *testing.B) {
 	const join = "SELECT p.*, l.email FROM people p JOIN leads l ON l.id = p.id WHERE p.name LIKE ? ORDER BY p.id"
+	nest := func(open, inner, end string, depth int) string {
+		return strings.Repeat(open, depth) + inner + strings.Repeat(end, depth)
+	}
+	many := strings.Repeat(", id", 300_000)
 	for name, sql := range map[string]string{
-		"join":   join,
-		"rows":   "INSERT INTO people (id, name, email) VALUES (0, 'a', 'b')" + strings.Repeat(", (1, 'a', 'b')", 50_000),
-		"tables": "SELECT 1" + strings.Repeat(", p.id, id, p.*, email", 10_000) + " FROM leads" + strings.Repeat(", people p", resolve.MaxSources-1),
+		"join":    join,
+		"rows":    "INSERT INTO people (id, name, email) VALUES (0, 'a', 'b')" + strings.Repeat(", (1, 'a', 'b')", 50_000),
+		"tables":  "SELECT 1" + strings.Repeat(", p.id, id, p.*, email", 10_000) + " FROM leads" + strings.Repeat(", people p", 1999),
+		"unions":  "SELECT * FROM people" + strings.Repeat(" UNION SELECT * FROM people", 1999),
+		"strays":  "SELECT 1" + strings.Repeat(", id AS x", 40_000) + " FROM people WHERE f(1" + strings.Repeat(", y.x", 200_000) + ")",
+		"stars":   nest("SELECT *, * FROM (", "SELECT * FROM people", ") x", 400),
+		"sorts":   "SELECT 1" + strings.Repeat(", id", 90_000) + " FROM people ORDER BY 1" + strings.Repeat(", ?", 300_000),
+		"casts":   "SELECT " + nest("CAST(", "f(1"+many+")", " AS text)", 900) + " FROM people",
+		"tests":   "SELECT " + nest("(", "1 IN (1"+strings.Repeat(", 1", 300_000)+")", " = 1)", 900) + " FROM people",
+		"choices": "SELECT " + nest("coalesce(id, ", "coalesce(1"+many+")", ")", 900) + " FROM people",
+		"aliases": "SELECT " + nest("(SELECT ", "f(1"+many+")", " + id a)", 400) + " FROM people",
 	} {
 		b.Run(name, func(b *testing.B) {
 			f := newFixture(b)
@@ -95,8 +108,9 @@ func BenchmarkCheck(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
+			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := f.guard().Check(b.Context(), Request{Statement: stmt}); err != nil {
+				if _, err := f.guard().Check(b.Context(), Request{Statement: stmt}); err != nil && !errors.Is(err, errCannotShow) {
 					b.Fatal(err)
 				}
 			}

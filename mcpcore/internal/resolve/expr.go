@@ -143,6 +143,9 @@ func (r *resolver) pack(e sqltree.Expr, in *scope, to *Column, how How) Meeting 
 	}
 	known := len(to.Inputs)
 	m := r.expr(e, in, to, Shown)
+	if !r.spend(len(to.Inputs) - known) {
+		return m
+	}
 	for _, u := range to.Inputs[known:] {
 		if u.How == Shown {
 			u.How, to.Type = Computed, ""
@@ -207,6 +210,9 @@ func (r *resolver) choice(e *sqltree.Case, in *scope, to *Column) Meeting {
 
 // starSources returns the sources whose columns a star takes.
 func (r *resolver) starSources(star *sqltree.Star, in *scope) []*Source {
+	if !r.spend(1 + len(in.sources) + len(in.possible)) {
+		return nil
+	}
 	if star.Table.Empty() {
 		for s := in; s != nil; s = s.outer {
 			if len(s.sources)+len(s.possible) > 0 {

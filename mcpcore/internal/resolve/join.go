@@ -12,7 +12,9 @@ func (f *from) join(join *sqltree.Join, all *Relation) *Relation {
 	// The sources from certain on are in sight of a condition, however the server nests the steps.
 	certain := len(f.scope.sources)
 	f.extend(all, f.add(join.First))
-	for i, step := range join.Steps {
+	nests := false
+	for _, step := range join.Steps {
+		nests = nests || f.mayNest(step)
 		next, right := len(f.scope.sources), &Relation{}
 		if step.Source == nil {
 			certain = next
@@ -24,7 +26,7 @@ func (f *from) join(join *sqltree.Join, all *Relation) *Relation {
 		}
 		if step.Natural || step.Using != nil {
 			all = f.share(step, all, right)
-			if slices.ContainsFunc(join.Steps[:i+1], f.mayNest) {
+			if nests {
 				all.Placed = 0
 			}
 		} else {
@@ -44,7 +46,6 @@ func (f *from) join(join *sqltree.Join, all *Relation) *Relation {
 
 // mayNest reports whether servers may join the steps after this one first.
 func (f *from) mayNest(step *sqltree.JoinStep) bool {
-	f.spend(1)
 	if f.dialect.Grammar.SharedColumns == engine.SharedInPlace {
 		return false
 	}

@@ -92,8 +92,10 @@ func (r *resolver) sortKey(e sqltree.Expr, in *scope, rel *Relation) *Column {
 		return key
 	}
 	key := &Column{}
+	if !r.spend(len(rel.Columns) / 4) {
+		return key
+	}
 	if name, ok := e.(*sqltree.Column); ok && len(name.Parts) == 1 {
-		r.spend(len(rel.Columns) / 16)
 		for _, c := range rel.Columns {
 			if r.sameName(c.Name, name.Last()) && !c.guessed {
 				r.use(c, key, Shown, name.Start)
@@ -105,7 +107,7 @@ func (r *resolver) sortKey(e sqltree.Expr, in *scope, rel *Relation) *Column {
 		}
 	}
 	// Inside an expression, servers differ on whether the result or a table comes first.
-	for _, name := range sqltree.All[*sqltree.Column](shallow(e)) {
+	for _, name := range ownNames(e) {
 		var m match
 		r.findAlias(Key(name.Parts[0]), in, &m)
 		for _, c := range m.columns {
@@ -118,17 +120,16 @@ func (r *resolver) sortKey(e sqltree.Expr, in *scope, rel *Relation) *Column {
 	return key
 }
 
-// shallow returns the parts of e that lie outside its subqueries.
-func shallow(e sqltree.Expr) *sqltree.Opaque {
-	outside := &sqltree.Opaque{}
+// ownNames returns the names in e that lie outside its subqueries.
+func ownNames(e sqltree.Expr) (names []*sqltree.Column) {
 	sqltree.Inspect(e, func(n sqltree.Node) bool {
 		if name, ok := n.(*sqltree.Column); ok {
-			outside.Parts = append(outside.Parts, name)
+			names = append(names, name)
 		}
 		_, isQuery := n.(*sqltree.Query)
 		return !isQuery
 	})
-	return outside
+	return names
 }
 
 // positionKey returns the column of the result that e may give the number of, or nil if e is no number.
@@ -175,7 +176,7 @@ func (r *resolver) selection(s *sqltree.Select, outer *scope) (*Relation, *scope
 		switch key := r.positionKey(e, rel); {
 		case key != nil:
 			keys = append(keys, key)
-		case e.Extent().Empty(): // GROUP BY ALL
+		case e.Extent().Empty() && r.spend(len(rel.Columns)): // GROUP BY ALL
 			keys = append(keys, rel.All()...)
 		default:
 			keys = append(keys, r.value(e, in))
@@ -289,11 +290,11 @@ func (r *resolver) mayBeOperand(item *sqltree.Item) bool {
 	if tokens[last].Kind != sqlscan.Word || last > item.Start && tokens[last-1].Is(".") {
 		return false
 	}
-	names := shallow(item.Value).Parts
+	names := ownNames(item.Value)
 	if len(names) == 0 {
 		return false
 	}
-	word := names[len(names)-1].(*sqltree.Column)
+	word := names[len(names)-1]
 	return word.Start == last && !slices.ContainsFunc(r.bound[word], func(c *Column) bool { return c.Def != nil })
 }
 

@@ -20,7 +20,9 @@ const (
 	MaxSources = 2000
 	// MaxColumns is the most columns that those and their results may have together.
 	MaxColumns = 100_000
-	// stepsPerToken bounds the uses that are made and the sources that are searched, beyond what its columns need.
+	// maxUses bounds the edges of its graph.
+	maxUses = 4 * MaxColumns
+	// stepsPerToken bounds the searches for names, beyond what its columns need.
 	stepsPerToken = 16
 )
 
@@ -113,7 +115,7 @@ type Column struct {
 type Use struct {
 	From, To *Column
 	How      How
-	// At is the token at which it comes about.
+	// At is the token at which it comes about, or the last of several.
 	At int
 	// With are the columns that are compared along with From: all of a group, or the other side of an equality.
 	With []*Column
@@ -151,7 +153,7 @@ func Statement(ctx context.Context, tree *sqltree.Tree, lookup Lookup) (*Result,
 			Tree: tree, Params: map[int]Meeting{},
 			GroupKeys: map[*sqltree.Select][]*Column{}, bound: map[*sqltree.Column][]*Column{},
 		},
-		steps: stepsPerToken*len(tree.Tokens) + 4*MaxColumns,
+		steps: stepsPerToken*len(tree.Tokens) + 2*maxUses,
 	}
 	r.Output = r.statement(tree.Root)
 	r.bindStrays()
@@ -171,9 +173,9 @@ type resolver struct {
 	named  []*Column
 	strays []stray
 
-	// columns counts those that were made, and steps those that are left. After err is set, all work is cut short.
-	columns, steps int
-	err            error
+	// columns and uses count those that were made, and steps those that are left. After err is set, all work is cut short.
+	columns, uses, steps int
+	err                  error
 }
 
 func (r *resolver) statement(root sqltree.Node) *Relation {
@@ -210,7 +212,7 @@ func (r *resolver) view(view *sqltree.CreateView) *Relation {
 // spend counts steps, and reports whether the work may go on.
 func (r *resolver) spend(steps int) bool {
 	r.steps -= steps
-	if r.err == nil && (r.steps < 0 || r.columns > MaxColumns || len(r.Sources) > MaxSources) {
+	if r.err == nil && (r.steps < 0 || r.columns > MaxColumns || r.uses > maxUses || len(r.Sources) > MaxSources) {
 		r.err = &engine.Error{
 			Code: engine.CodeRefused, Err: ErrTooLarge, Hint: "Split it, or name the columns that you need in place of *.",
 			Message: fmt.Sprintf("The statement is too large: the limits are %d tables and %d columns, counting each use.",
@@ -238,6 +240,11 @@ func (r *resolver) use(from, to *Column, how How, at int, with ...*Column) {
 	if !r.spend(1) {
 		return
 	}
+	if last := len(from.Uses) - 1; how == Computed && last >= 0 && from.Uses[last].To == to && from.Uses[last].How == how {
+		from.Uses[last].At = at
+		return
+	}
+	r.uses++
 	u := &Use{From: from, To: to, How: how, At: at, With: with}
 	from.Uses, to.Inputs = append(from.Uses, u), append(to.Inputs, u)
 	if how == Shown && to.Type == "" {
@@ -263,6 +270,9 @@ func (r *resolver) group(columns []*Column, rows *Column, how How, at int) {
 // unplaced returns a column that may be any of those of rel from position start on.
 func (r *resolver) unplaced(rel *Relation, start, at int) *Column {
 	pool := &Column{}
+	if !r.spend(1) {
+		return pool
+	}
 	for _, c := range rel.All()[min(start, len(rel.Columns)):] {
 		r.use(c, pool, Shown, at)
 	}

@@ -91,6 +91,9 @@ func packed(how How) How {
 }
 
 func (r *resolver) useRow(s *Source, to *Column, how How, at int) {
+	if !r.spend(1) {
+		return
+	}
 	for _, c := range s.All() {
 		if c.Def == nil || !Invisible(c.Def) {
 			r.use(c, to, how, at)
@@ -148,7 +151,9 @@ func (r *resolver) findBare(name string, s *scope, m *match) {
 }
 
 func (r *resolver) findAlias(key string, s *scope, m *match) {
-	r.spend(len(s.aliases) / 16)
+	if !r.spend(len(s.aliases) / 4) {
+		return
+	}
 	for _, c := range s.aliases {
 		if c.key == key {
 			m.add(c)
@@ -160,6 +165,9 @@ func (r *resolver) findAlias(key string, s *scope, m *match) {
 // and whether one differs only in a case that most servers of this dialect ignore.
 func (r *resolver) findIn(s *Source, name, key string, m *match) (exact, similar bool) {
 	named := s.named(key)
+	if !r.spend(len(named) + len(s.named(""))) {
+		return false, false
+	}
 	for _, c := range named {
 		exact = exact || c.Name == name && !c.guessed
 		similar = similar || r.sameName(c.Name, name) && !c.guessed

@@ -22,7 +22,7 @@ func (r *resolver) write(w *sqltree.Write, outer *scope) *Relation {
 	for _, action := range w.Actions {
 		r.compute(in, rel.Rows, action.Conditions...)
 		r.assign(action.Set, in, targets, rel.Rows)
-		if action.Row != nil {
+		if action.Row != nil && r.spend(len(in.sources)+len(all.Columns)) {
 			// A new row has no target to read.
 			others := slices.DeleteFunc(slices.Clone(in.sources), func(s *Source) bool { return slices.Contains(targets, s) })
 			row := &sqltree.Values{Rows: []*sqltree.Row{action.Row}}

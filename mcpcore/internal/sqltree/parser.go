@@ -218,6 +218,9 @@ func (p *parser) namesAt(i int) bool {
 		return false
 	}
 	end := p.matcher.Closer(i)
+	if p.isAt(end-1, ",", ".") {
+		return false
+	}
 	for i++; i < end; i += 2 {
 		if !p.nameAt(i) || i+1 < end && !p.isAt(i+1, ",", ".") {
 			return false

@@ -98,6 +98,7 @@ func TestQueriesAndWrites(t *testing.T) {
 		"EXPLAIN ANALYZE DELETE FROM t WHERE a":                         "Explain(DELETE(@t a))",
 
 		"UPDATE t SET limit = 0, (a, b) = (1, 2) FROM u WHERE c RETURNING *": "UPDATE(@t Assignment(0) Assignment(Row(1 2)) @u c *)",
+		"UPDATE t SET (a,) = 1":                                "UPDATE(@t Assignment(Opaque(Opaque =(Row(a Opaque) 1))))",
 		"UPDATE t SET a += 1":                                  "UPDATE(@t Assignment(Opaque(Opaque(a) Operation(1))))",
 		"DELETE t OUTPUT deleted.a INTO log FROM t WHERE b":    "DELETE(@t @t b deleted.a INSERT(@log))",
 		"WITH d AS (DELETE FROM t RETURNING a) SELECT 1":       "Query(With(CTE(DELETE(@t a))) Select(1))",
