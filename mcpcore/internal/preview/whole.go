@@ -8,17 +8,17 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/impact"
 )
 
-// A Census tells whether an UPDATE or a DELETE met every row of a small table, as WHERE 1=1 does.
-type Census struct {
+// An EveryRowCheck tells whether an UPDATE or a DELETE met every row of a small table, as WHERE 1=1 does.
+type EveryRowCheck struct {
 	query   *conns.Checked
 	deletes bool
 }
 
-// NewCensus prepares for a statement that changes at most maxRows. It must be called outside any transaction.
+// NewEveryRowCheck prepares for a statement that changes at most maxRows. It must be called outside any transaction.
 // It returns nil if the table cannot be counted.
-func NewCensus(
+func NewEveryRowCheck(
 	ctx context.Context, lease *conns.Lease, step conns.Checked, im impact.Impact, maxRows int,
-) (*Census, error) {
+) (*EveryRowCheck, error) {
 	if im.Table == nil {
 		return nil, nil
 	}
@@ -27,11 +27,11 @@ func NewCensus(
 	if ownFault(err) {
 		return nil, nil
 	}
-	return &Census{query, im.DML.Deletes()}, err
+	return &EveryRowCheck{query, im.DML.Deletes()}, err
 }
 
 // MetAll is called after the statement has run.
-func (c *Census) MetAll(ctx context.Context, tx engine.Tx, affected int64) (bool, error) {
+func (c *EveryRowCheck) MetAll(ctx context.Context, tx engine.Tx, affected int64) (bool, error) {
 	var left int64
 	err := read(ctx, tx, c.query, engine.RowFunc(func([]engine.Value) error {
 		left++

@@ -25,9 +25,9 @@ type trial struct {
 	// blind is set for a second attempt, after the rows could not be read.
 	blind bool
 
-	watches  map[int]*preview.Watch
-	censuses map[int]*preview.Census
-	previews []preview.Preview
+	watches        map[int]*preview.Watch
+	everyRowChecks map[int]*preview.EveryRowCheck
+	previews       []preview.Preview
 	// overwritten counts the rows updated or deleted, and reasons says what makes that destructive.
 	overwritten int64
 	reasons     []Reason
@@ -64,7 +64,7 @@ func (p *plan) try(ctx context.Context, tr trial) (*Outcome, error) {
 }
 
 func (tr *trial) prepare(ctx context.Context, p *plan) (err error) {
-	tr.watches, tr.censuses = map[int]*preview.Watch{}, map[int]*preview.Census{}
+	tr.watches, tr.everyRowChecks = map[int]*preview.Watch{}, map[int]*preview.EveryRowCheck{}
 	for i, im := range p.impacts {
 		// What may commit is previewed only where it may have to be asked about, and so is sent as it was written.
 		if tr.blind || p.restore != nil || tr.mayCommit && !im.Overwrites || p.Steps[i].Kind != engine.KindWrite {
@@ -76,7 +76,7 @@ func (tr *trial) prepare(ctx context.Context, p *plan) (err error) {
 			}
 		}
 		if tr.mayCommit {
-			if tr.censuses[i], err = preview.NewCensus(ctx, p.lease, p.Steps[i], im, manyRows); err != nil {
+			if tr.everyRowChecks[i], err = preview.NewEveryRowCheck(ctx, p.lease, p.Steps[i], im, manyRows); err != nil {
 				return err
 			}
 		}
@@ -109,7 +109,7 @@ func (tr *trial) weigh(ctx context.Context, t *transaction, i int) error {
 		rows += effects.Added
 	}
 	tr.overwritten += rows
-	census := tr.censuses[i]
+	check := tr.everyRowChecks[i]
 	switch {
 	case effects.Uncounted() != nil:
 		tr.reasons = append(tr.reasons, Reason{i, "may update or delete rows that cannot be counted"})
@@ -118,10 +118,10 @@ func (tr *trial) weigh(ctx context.Context, t *transaction, i int) error {
 	case tr.overwritten > manyRows:
 		tr.reasons = append(tr.reasons, Reason{i, "brings the total to more than " + Rows(manyRows)})
 	case own <= 1 || rows == 0 || t.restore != nil || !t.impacts[i].Overwrites || effects.Added == own:
-	case census == nil:
+	case check == nil:
 		tr.reasons = append(tr.reasons, Reason{i, "may change every row of a table"})
 	default:
-		all, err := census.MetAll(ctx, t.tx, own)
+		all, err := check.MetAll(ctx, t.tx, own)
 		if all && err == nil {
 			tr.reasons = append(tr.reasons, Reason{i, "changes every row of its table"})
 		}
