@@ -63,7 +63,11 @@ func (r *runner) prepare(stmt engine.Statement) (*sqldb.Stmt, []any, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	prepared, err := r.prepared.get(r.wire, keyOf(typePlaceholders(r.rules, stmt.SQL, args), args))
+	key := statementKey{sql: typePlaceholders(r.rules, stmt.SQL, args)}
+	if !stmt.Copies || stmt.Verb != "INSERT" { // There each argument takes the type of its column.
+		key = keyOf(key.sql, args)
+	}
+	prepared, err := r.prepared.get(r.wire, key)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -22,7 +22,7 @@ func (c *conn) CopySyntax() *engine.CopySyntax {
 		lock += " OF {}"
 	}
 	return &engine.CopySyntax{
-		Lock: lock, LockKeys: lock, MaxParams: math.MaxUint16,
+		Lock: lock, LockKeys: lock, MaxParams: math.MaxUint16, BindsNull: true,
 		Deterministic: deterministic, ChecksEachRow: true, UpsertCountsTwice: true, Counting: c.facts.counting(),
 	}
 }
@@ -55,7 +55,7 @@ func (c *conn) tableCopy(table *engine.Table, grants []grant) (found engine.Tabl
 	query := loadSQL("column_encodings", "{schema}", lex.Literal(name.Schema), "{table}", lex.Literal(name.Name))
 	err = c.each(query, func(row sqldb.Record) { encodings[row.Text(0)] = row.Text(1) + " " + row.Text(2) })
 	for _, column := range table.Columns {
-		found.Columns = append(found.Columns, columnCopy(column, encodings[column.Name]))
+		found.Columns = append(found.Columns, c.columnCopy(column, encodings[column.Name]))
 		if column.Expression == "ROW END" {
 			found.Obstacle = "has the end of its rows' versions in its keys"
 		}
@@ -93,9 +93,13 @@ func (c *conn) denied(table *engine.Table, name engine.Name, grants []grant) (de
 }
 
 // columnCopy takes the column's character set and collation, if it has them, with a space between.
-func columnCopy(column engine.Column, encoding string) engine.ColumnCopy {
+func (c *conn) columnCopy(column engine.Column, encoding string) engine.ColumnCopy {
 	copied := copyOfType(column.Type)
-	if set, collation, ok := strings.Cut(encoding, " "); ok && set != "binary" {
+	switch set, collation, _ := strings.Cut(encoding, " "); {
+	case set == "" || set == "binary":
+	case strings.HasPrefix(set, "utf8") && !c.connector.options.Latin1:
+		copied = engine.ColumnCopy{Write: "CONVERT({} USING " + set + ") COLLATE " + collation, Cast: "CAST({} AS CHAR)", StoresAsIs: true}
+	default:
 		// The bytes are the column's own, since not every character survives a trip through another set.
 		// Without the detour through hex, MariaDB takes a parameter's bytes for UTF-8 even after a cast.
 		copied = engine.ColumnCopy{
@@ -116,7 +120,7 @@ func copyOfType(columnType string) engine.ColumnCopy {
 	case "year", "bit":
 		return engine.ColumnCopy{Read: "CAST({} AS UNSIGNED)"}
 	case "decimal":
-		return engine.ColumnCopy{Write: "CAST({} AS " + sized + ")", Cast: "CAST({} AS " + sized + ")"}
+		return engine.ColumnCopy{Write: "CAST({} AS " + sized + ")", Cast: "CAST({} AS " + sized + ")", StoresAsIs: true}
 	case "float", "double":
 		return engine.ColumnCopy{Read: "{} * 1e0"}
 	case "date", "datetime", "time":

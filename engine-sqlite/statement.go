@@ -18,6 +18,9 @@ type statement struct {
 }
 
 func (c *conn) run(spec engine.Statement, sink engine.Sink) (engine.Result, error) {
+	if restores(spec) {
+		return c.restore(spec)
+	}
 	if spec.Kind == engine.KindRead {
 		defer c.db.StandInCollations()()
 	}
@@ -58,7 +61,7 @@ func (c *conn) prepare(spec engine.Statement) (*statement, error) {
 		// A virtual table compiles statements of its own on first use. This time the target comes first.
 		err = s.compile()
 	}
-	if err == nil {
+	if err == nil && !restores(spec) {
 		err = bind(s.Stmt, typedParams(spec))
 	}
 	if err != nil {

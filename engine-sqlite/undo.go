@@ -3,6 +3,7 @@ package sqlite
 import (
 	"context"
 	"regexp"
+	"slices"
 
 	"github.com/any-db-mcp/any-db-mcp/engine-sqlite/internal/capi"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -13,8 +14,35 @@ var _ engine.RowCopier = (*conn)(nil)
 // CopySyntax has no locks, since a transaction holds the whole file.
 func (*conn) CopySyntax() *engine.CopySyntax {
 	const maxParams = 32766
-	return &engine.CopySyntax{MaxParams: maxParams, Defer: "PRAGMA defer_foreign_keys = ON"}
+	return &engine.CopySyntax{MaxParams: maxParams, BindsNull: true, Repeats: true, Defer: "PRAGMA defer_foreign_keys = ON"}
 }
+
+// restore runs a statement that puts rows back once for each set of its parameters. To compile one statement for
+// many rows would take longer than to write them.
+func (c *conn) restore(spec engine.Statement) (result engine.Result, err error) {
+	sets := spec.Params
+	spec.Params = nil
+	s, err := c.prepare(spec)
+	if err != nil {
+		return result, err
+	}
+	defer s.close()
+	for params := range slices.Chunk(sets, s.ParamCount()) {
+		s.Reset()
+		for i, param := range params {
+			if err := bindValue(s.Stmt, i+1, param); err != nil {
+				return result, err
+			}
+		}
+		if _, err := s.Step(); err != nil {
+			return result, s.blame(err)
+		}
+		result.AffectedRows += c.db.Changes()
+	}
+	return result, nil
+}
+
+func restores(spec engine.Statement) bool { return spec.Copies && spec.Kind == engine.KindWrite }
 
 var resolvesConflicts = regexp.MustCompile(`(?is)\bCONFLICT\b.*\b(REPLACE|IGNORE)\b`)
 

@@ -20,6 +20,9 @@ type CopySyntax struct {
 	LockHint string
 	// Unnest, unless nil, returns a table of text that has a column for each marker, which takes an [Array].
 	Unnest func(markers []string) string
+	// BindsNull says that a marker can stand for NULL wherever a value is stored. Repeats says besides that a statement
+	// which restores rows runs once for each set of values in its Params, and that no column has a Write.
+	BindsNull, Repeats bool
 	// OneRow, unless empty, is a table of one row, for a server whose VALUES cannot list several.
 	OneRow string
 	// MaxParams is the most parameters of a statement.
@@ -68,6 +71,8 @@ type ColumnCopy struct {
 	// Read is an expression that gives the exact value of the column {}, whatever the session's settings.
 	// Write turns the result, in {}, into a value that can be stored in the column or compared with it.
 	Read, Write string
+	// StoresAsIs says that Write is needed only to compare a value.
+	StoresAsIs bool
 	// Cast gives the value that the column would hold if the expression {} were stored in it.
 	Cast string
 	// Encoding names whatever else the meaning of a copied value depends on, besides the column's type.

@@ -55,6 +55,12 @@ func (db *DB) Exec(sql string) error { return db.Each(sql, nil) }
 // Close abandons any rows that are left and frees the statement.
 func (s *Stmt) Close() { lib.Xsqlite3_finalize(s.tls, s.handle) }
 
+// Reset readies the statement to run again, with every parameter NULL.
+func (s *Stmt) Reset() {
+	lib.Xsqlite3_reset(s.tls, s.handle)
+	lib.Xsqlite3_clear_bindings(s.tls, s.handle)
+}
+
 // Step advances to the next row and reports whether there is one.
 func (s *Stmt) Step() (bool, error) {
 	code := lib.Xsqlite3_step(s.tls, s.handle)
@@ -109,7 +115,13 @@ func (s *Stmt) BindText(n int, value []byte) error { return s.bind(lib.Xsqlite3_
 func (s *Stmt) BindBlob(n int, value []byte) error { return s.bind(lib.Xsqlite3_bind_blob, n, value) }
 
 func (s *Stmt) bind(set func(*libc.TLS, uintptr, int32, uintptr, int32, uintptr) int32, n int, value []byte) error {
-	const transient = ^uintptr(0)
+	const transient, shortValueBytes = ^uintptr(0), 1024
+	if len(value) < shortValueBytes { // The thread's own stack is quicker than the heap.
+		data := s.tls.Alloc(shortValueBytes)
+		defer s.tls.Free(shortValueBytes)
+		copy(libc.GoBytes(data, shortValueBytes), value)
+		return s.db.check(set(s.tls, s.handle, int32(n), data, int32(len(value)), transient))
+	}
 	data, err := libc.CString(string(value))
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package capture
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -126,6 +127,9 @@ func (w *watch) sources() []sqltree.Source {
 func (r *reading) readFiltered(ctx context.Context, t target) error {
 	s, write, sources := r.sheet(t.table), r.write, r.sources()
 	r.steadiness = r.steadinessOfFilter(t, sources)
+	if r.steadiness > volatile && r.returnsDeleted(t) {
+		return r.checkCount(ctx, t, sources)
+	}
 	vetted, lock := r.steadiness, undo.LockRows
 	if write.Verb == sqltree.Delete || t.setsUnique(write) {
 		lock = undo.LockKeys
@@ -143,11 +147,7 @@ func (r *reading) readFiltered(ctx context.Context, t target) error {
 	q := r.newQuery()
 	q.start(t, s, head)
 	moved := r.foresee(q, t, s)
-	q.from(t, lock, sources...)
-	if write.Where != nil {
-		q.Text(" WHERE")
-		q.copy(write.Where)
-	}
+	q.filtered(t, lock, sources)
 	q.copy(closing)
 	q.Text(tail)
 	if write.Limited && (!ownLimit || !ordersByKey(write, s)) || !write.Options.Empty() {
@@ -164,6 +164,38 @@ func (r *reading) readFiltered(ctx context.Context, t target) error {
 		r.tap(t)
 	}
 	return r.checkForeseen(ctx, s)
+}
+
+// filtered writes the clauses that choose the statement's rows.
+func (q query) filtered(t target, lock undo.Lock, sources []sqltree.Source) {
+	q.from(t, lock, sources...)
+	if q.write.Where != nil {
+		q.Text(" WHERE")
+		q.copy(q.write.Where)
+	}
+}
+
+// checkCount keeps a statement from returning rows that are too many to keep.
+func (r *reading) checkCount(ctx context.Context, t target, sources []sqltree.Source) error {
+	maxRows := r.room.rows + 1
+	if len(sqltree.Leaves(sources...)) > 1 {
+		maxRows += maxCountedRows
+	}
+	head, tail := r.session.Ends("", undo.NoLock, maxRows)
+	q := r.newQuery()
+	if r.write.With != nil {
+		q.copy(r.write.With)
+	}
+	q.Text(" SELECT COUNT(*) FROM (SELECT" + head + " 1 AS one")
+	q.filtered(t, undo.NoLock, sources)
+	q.Text(tail + ") matched")
+	stmt, _ := q.statement(r.steadiness) // only what is volatile can fail
+	return r.session.Read(ctx, stmt, 0, func(count undo.Row) error {
+		if count.Value().String() == strconv.Itoa(maxRows+1) {
+			return undo.ErrTooLarge
+		}
+		return nil
+	})
 }
 
 func (r *reading) steadinessOfFilter(t target, sources []sqltree.Source) steadiness {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/undo"
 )
 
@@ -129,8 +130,12 @@ func (r *reading) noteExisting(ctx context.Context, s *sheet, keys []undo.Row, m
 // A keyTap takes the keys off the end of each row that a statement returns.
 type keyTap struct {
 	sheet *sheet
-	keys  []undo.Row
-	room  int
+	// columns are those of the key or, for rows that are deleted, all.
+	columns []undo.Column
+	deleted bool
+	keys    []undo.Row
+	room    room
+	packed  []byte
 	// next gets the rest, if the caller asked for any.
 	next engine.Sink
 	// cut says that a key was too long to be returned whole, and full that there were too many.
@@ -143,8 +148,38 @@ func (r *reading) tap(t target) bool {
 	if !r.session.Dialect.Returning || slices.ContainsFunc(t.table.Rules, instead) {
 		return false
 	}
-	r.returning = &keyTap{sheet: r.sheet(t.table), room: r.room.rows + len(r.entries)}
+	s := r.sheet(t.table)
+	r.returning = &keyTap{sheet: s, columns: s.At(s.Key), room: room{r.room.rows + len(r.entries), undo.MaxRecordBytes}}
 	return true
+}
+
+// returnsDeleted has a DELETE that nothing follows from return its rows whole, which spares reading and locking them.
+// The formats that make them exact must not matter to the statement, so it may not turn a value into text.
+func (r *reading) returnsDeleted(t target) bool {
+	converts := func(node sqltree.Node) bool {
+		operation, ok := node.(*sqltree.Operation)
+		return ok && slices.Contains(operation.Operators, "||")
+	}
+	if !r.whole || r.write.Verb != sqltree.Delete || !r.syntax.UpdateReturning || r.runsCode || r.hasKeyRoutes() ||
+		r.write.Returning != nil || len(r.step.Shape.Calls) > 0 || len(sqltree.All[*sqltree.Cast](r.write)) > 0 ||
+		slices.ContainsFunc(sqltree.All[sqltree.Node](r.write), converts) || !r.tap(t) {
+		return false
+	}
+	r.returning.columns, r.returning.deleted, r.returning.room = r.returning.sheet.Columns, true, r.room
+	return true
+}
+
+// accountReturned takes the rows that a DELETE returned.
+func (r *reading) accountReturned(affected int64, found *account) error {
+	tap := r.returning
+	if tap.full || tap.cut || int64(len(tap.keys)) != affected {
+		return undo.ErrTooLarge
+	}
+	found.changes = make([]change, len(tap.keys))
+	for i, row := range tap.keys {
+		found.changes[i] = change{table: tap.sheet.Table, before: row}
+	}
+	return nil
 }
 
 // findByReturned finds the rows whose keys the statement returned.
@@ -178,9 +213,9 @@ func (r *reading) amend(stmt engine.Statement, sink engine.Sink) (engine.Stateme
 	if r.write.Returning != nil || stmt.SQL != r.step.SQL {
 		lead, tap.next = "\n, ", sink
 	}
-	stmt.SQL += lead + undo.SelectList(r.session.Dialect, qualifier, tap.sheet.At(tap.sheet.Key))
-	stmt.AddedReturning = tap.next == nil
-	if stmt.AddedReturning {
+	stmt.SQL += lead + undo.SelectList(r.session.Dialect, qualifier, tap.columns)
+	stmt.AddedReturning = tap.next == nil && !tap.deleted
+	if tap.next == nil {
 		stmt.MaxCellBytes = undo.MaxValueBytes
 	}
 	return stmt, tap
@@ -190,15 +225,19 @@ func (k *keyTap) Columns(names []string) error {
 	if k.next == nil {
 		return nil
 	}
-	return k.pass(k.next.Columns(names[:len(names)-len(k.sheet.Key)]))
+	return k.pass(k.next.Columns(names[:len(names)-len(k.columns)]))
 }
 
 func (k *keyTap) Row(values []engine.Value) error {
-	theirs := len(values) - len(k.sheet.Key)
+	theirs := len(values) - len(k.columns)
 	k.cut = k.cut || slices.ContainsFunc(values[theirs:], func(v engine.Value) bool { return v.Omitted > 0 })
-	k.full = k.full || len(k.keys) == k.room
 	if !k.full {
-		k.keys = append(k.keys, undo.Pack(values[theirs:]...))
+		k.packed = k.packed[:0]
+		for _, value := range values[theirs:] {
+			k.packed = undo.AppendCell(k.packed, value)
+		}
+		k.keys = append(k.keys, undo.Row(k.packed))
+		k.full = k.room.take(k.keys[len(k.keys)-1], true) != nil
 	}
 	if k.next == nil {
 		return nil

@@ -106,6 +106,9 @@ func (r *reading) readBefore(ctx context.Context) error {
 
 // readAfter fills in the account, as far as the rows can be shown to be all that changed.
 func (r *reading) readAfter(ctx context.Context, result engine.Result, found *account) error {
+	if r.returning != nil && r.returning.deleted {
+		return r.accountReturned(result.AffectedRows, found)
+	}
 	var own, keyed []*entry
 	for _, e := range r.entries {
 		if e.own {

@@ -35,7 +35,9 @@ func (c *Composer) Text(sql string) { c.out.WriteString(sql) }
 // Value writes a marker for v.
 func (c *Composer) Value(v engine.Value) {
 	c.Params = append(c.Params, v)
-	c.Text(" " + marker(c.dialect, len(c.Params)) + " ")
+	c.Text(" ")
+	c.Text(marker(c.dialect, len(c.Params)))
+	c.Text(" ")
 }
 
 // Copy writes the tokens from start up to end, without the comments between them.

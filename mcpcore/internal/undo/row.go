@@ -112,6 +112,16 @@ func (r Row) Value() engine.Value {
 	return engine.Value{Kind: engine.ValueKind(r[0]), Bytes: []byte(r[start:end])}
 }
 
+// appendValues unpacks the row into values that share one copy of its bytes.
+func (r Row) appendValues(values []engine.Value) []engine.Value {
+	for packed := []byte(r); r != ""; {
+		start, end := r.first()
+		values = append(values, engine.Value{Kind: engine.ValueKind(r[0]), Bytes: packed[start:end:end]})
+		r, packed = r[end:], packed[end:]
+	}
+	return values
+}
+
 func (r Row) isNull() bool { return engine.ValueKind(r[0]) == engine.Null }
 
 // Loose returns a text that is the same for rows which a database may well take to be equal: it ignores

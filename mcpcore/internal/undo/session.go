@@ -19,7 +19,7 @@ const (
 	listRows = 900
 	// conditionRows is for a statement that has a condition for each row.
 	conditionRows = 200
-	arrayRows     = 20_000
+	arrayRows     = 5_000
 	batchBytes    = 1 << 20
 	// fewRows is the most that are quicker to list than to send as arrays.
 	fewRows = 16
@@ -202,7 +202,22 @@ func (c composer) cell(column *Column, cell Row) {
 		c.Text("NULL")
 		return
 	}
-	value := cell.Value()
+	c.value(column, cell.Value())
+}
+
+// stored writes a value that is to be stored as it stands.
+func (c composer) stored(column *Column, value engine.Value) {
+	switch asIs := column.Write == "" || column.StoresAsIs; {
+	case value.Kind == engine.Null && (!asIs || !c.session.Syntax.BindsNull):
+		c.Text("NULL")
+	case asIs:
+		c.Value(value)
+	default:
+		c.value(column, value)
+	}
+}
+
+func (c composer) value(column *Column, value engine.Value) {
 	for template := Fill(column.Write, "{}"); ; {
 		text, rest, found := strings.Cut(template, "{}")
 		c.Text(text)
@@ -271,12 +286,11 @@ func (c composer) unnest(width int, rows []Row) {
 		arrays[i] = engine.Value{Kind: engine.Array, Items: make([]engine.Value, len(rows))}
 		markers[i], names[i] = c.session.Dialect.Placeholder+strconv.Itoa(i+1), "c"+strconv.Itoa(i)
 	}
+	var values []engine.Value
 	for n, row := range rows {
-		packed := []byte(row)
+		values = row.appendValues(values[:0])
 		for i := range arrays {
-			start, end := row.first()
-			arrays[i].Items[n] = engine.Value{Kind: engine.ValueKind(row[0]), Bytes: packed[start:end]}
-			row, packed = row[end:], packed[end:]
+			arrays[i].Items[n] = values[i]
 		}
 	}
 	c.Params = arrays

@@ -24,14 +24,11 @@ func (s Session) statements(b *batch) iter.Seq2[engine.Statement, int] {
 	return func(yield func(engine.Statement, int) bool) {
 		for rows := range s.batches(b.rows, most, values) {
 			sql := s.newSQL("")
-			switch b.event {
-			case Insert:
-				sql.insert(b, rows)
-			case Update:
-				sql.update(b, rows)
-			default:
-				sql.Text("DELETE FROM " + s.Dialect.QuoteName(b.table.Name) + " WHERE ")
-				sql.matchAny(b.table.At(b.table.Key), rows)
+			if s.Syntax.Repeats {
+				sql.write(b, rows[:1])
+				sql.Params = b.paramsOfEach(rows)
+			} else {
+				sql.write(b, rows)
 			}
 			stmt := engine.Statement{
 				SQL: sql.String(), Params: sql.Params, Kind: engine.KindWrite, Verb: b.event, Copies: true, Timeout: s.Timeout,
@@ -43,10 +40,40 @@ func (s Session) statements(b *batch) iter.Seq2[engine.Statement, int] {
 	}
 }
 
+func (c composer) write(b *batch, rows []Row) {
+	switch b.event {
+	case Insert:
+		c.insert(b, rows)
+	case Update:
+		c.update(b, rows)
+	default:
+		c.Text("DELETE FROM " + c.session.Dialect.QuoteName(b.table.Name) + " WHERE ")
+		c.matchAny(b.table.At(b.table.Key), rows)
+	}
+}
+
+// paramsOfEach returns the parameters of the statement for one row, for one row after another.
+func (b *batch) paramsOfEach(rows []Row) []engine.Value {
+	params := make([]engine.Value, 0, len(rows)*rows[0].width())
+	for _, row := range rows {
+		if b.event == Update {
+			key := 0
+			for range b.table.Key {
+				key += len(row[key:].Cell(0))
+			}
+			row = row[key:] + row[:key] // WHERE comes after SET.
+		}
+		params = row.appendValues(params)
+	}
+	return params
+}
+
 // bounds returns the most rows that a statement may list, and the number of values that each takes.
 func (s Session) bounds(b *batch) (most, values int) {
 	key := len(b.table.Key)
 	switch {
+	case s.Syntax.Repeats:
+		return listRows, 0
 	case b.event != Delete && b.table.Copy.OneAtATime:
 		return 1, 0
 	case b.event == Insert:
@@ -78,13 +105,14 @@ func (c composer) insert(b *batch, rows []Row) {
 		start, between = " SELECT ", end+" UNION ALL SELECT "
 	}
 	c.Text(start)
-	var cells []Row
+	var values []engine.Value
+	c.Params = make([]engine.Value, 0, len(rows)*len(columns))
 	for n, row := range rows {
 		c.separate(n, between)
-		cells = row.Cells(cells[:0])
-		for i, cell := range cells {
+		values = row.appendValues(values[:0])
+		for i, value := range values {
 			c.separate(i, ", ")
-			c.cell(&columns[i], cell)
+			c.stored(&columns[i], value)
 		}
 	}
 	c.Text(end)
@@ -111,7 +139,7 @@ func (c composer) update(b *batch, rows []Row) {
 func (c composer) choice(key []Column, column *Column, place int, rows []Row) {
 	first := rows[0].Cell(place)
 	if !slices.ContainsFunc(rows, func(row Row) bool { return row.Cell(place) != first }) {
-		c.cell(column, first)
+		c.stored(column, first.Value())
 		return
 	}
 	c.Text("CASE")
