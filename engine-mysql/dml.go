@@ -18,7 +18,7 @@ func (r *runner) write(stmt engine.Statement, sink engine.Sink) (engine.Result, 
 		_, err := r.writeWithRows(stmt, sink)
 		return engine.Result{}, err
 	}
-	if r.rules.MariaDB && mentions(r.rules, stmt.SQL, "RETURNING") {
+	if r.rules.MariaDB && !stmt.Copies && mentions(r.rules, stmt.SQL, "RETURNING") {
 		return r.writeReturning(stmt, sink)
 	}
 	counts, err := r.execute(stmt)

@@ -43,7 +43,7 @@ func errReadWritesFile() error {
 }
 
 func (g guard) admitWrite(stmt engine.Statement) error {
-	if sideEffectsOf(g.rules, stmt.SQL).escapes != "" {
+	if (!stmt.Copies || stmt.Borrows) && sideEffectsOf(g.rules, stmt.SQL).escapes != "" {
 		g.wire.Discard()
 	}
 	if stmt.Kind == engine.KindAdmin {

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -22,7 +23,7 @@ func (c *conn) CopySyntax() *engine.CopySyntax {
 	syntax := &engine.CopySyntax{
 		Lock: "FOR NO KEY UPDATE OF {}", LockKeys: "FOR UPDATE OF {}",
 		Unnest:    func(markers []string) string { return "unnest(" + strings.Join(markers, "::text[], ") + "::text[])" },
-		MaxParams: math.MaxUint16,
+		Load: load, MaxParams: math.MaxUint16,
 		Defer:     "SET CONSTRAINTS ALL DEFERRED", Undefer: "SET CONSTRAINTS ALL IMMEDIATE",
 		FailureEndsTx: true, UpdateReturning: true,
 	}
@@ -84,7 +85,50 @@ func columnCopy(columnType string) engine.ColumnCopy {
 		// A cast would drop the spaces at its end, and with no length nothing puts them back.
 		copied.Read = "pg_catalog.textin(pg_catalog.bpcharout({}))"
 	case instantType.MatchString(columnType):
-		copied.Read, copied.Write = "({} AT TIME ZONE 'UTC')::text", "(CAST({} AS timestamp) AT TIME ZONE 'UTC')"
+		copied.Read = "pg_catalog.replace(({} AT TIME ZONE 'UTC')::text || ' UTC', 'infinity UTC', 'infinity')"
 	}
 	return copied
+}
+
+func load(table, columns string, next func() []engine.Value) engine.Statement {
+	return engine.Statement{SQL: "COPY " + table + " (" + columns + ") FROM STDIN", Input: &copyText{next: next}}
+}
+
+// copyText reads rows in the text format of COPY.
+type copyText struct {
+	next    func() []engine.Value
+	pending bytes.Buffer
+}
+
+func (c *copyText) Read(p []byte) (int, error) {
+	for c.pending.Len() < len(p) {
+		row := c.next()
+		if row == nil {
+			break
+		}
+		for _, value := range row {
+			c.writeField(value)
+			c.pending.WriteByte('\t')
+		}
+		c.pending.Bytes()[c.pending.Len()-1] = '\n'
+	}
+	return c.pending.Read(p)
+}
+
+func (c *copyText) writeField(value engine.Value) {
+	const special, escapes = "\\\t\n\r", `\tnr`
+	if value.Kind == engine.Null {
+		c.pending.WriteString(`\N`)
+	}
+	for text := value.Bytes; len(text) > 0; {
+		plain := bytes.IndexAny(text, special)
+		if plain < 0 {
+			c.pending.Write(text)
+			return
+		}
+		c.pending.Write(text[:plain])
+		c.pending.WriteByte('\\')
+		c.pending.WriteByte(escapes[strings.IndexByte(special, text[plain])])
+		text = text[plain+1:]
+	}
 }

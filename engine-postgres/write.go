@@ -50,7 +50,7 @@ func (w *write) run(ctx context.Context, step wire.Step) error {
 // so the statement is first bound on trial, in the same round trip.
 func (w *write) runBound(ctx context.Context, step wire.Step) (err error) {
 	work := w.counted(step)
-	if len(step.Params) == 0 {
+	if len(step.Params) == 0 || w.stmt.Copies && !w.stmt.Borrows {
 		return w.vetted(ctx, nil, work)
 	}
 	if !w.conn.types.Ambiguous(w.stmt.Params) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/any-db-mcp/any-db-mcp/e2e/internal/harness"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/enginetest/testdb"
 )
 
 // write returns the undoId of a statement.
@@ -92,6 +93,39 @@ func TestFormsOfWriteThatCanBeUndone(t *testing.T) {
 			}
 			unchanged()
 		}
+	})
+}
+
+// Past a few rows, and again past some thousands, they are read and put back by other statements.
+func TestUndoOfManyRows(t *testing.T) {
+	harness.EachEngine(t, func(t *testing.T, db *testdb.Database) {
+		w := &world{Database: db, engine: db.Config.Type}
+		table := &worldTable{name: "odd", columns: []string{"tag", "parent"}, odd: oddTypes(w.engine)}
+		definitions := []string{"tag int PRIMARY KEY", "parent int"}
+		var nulls, reloads []string
+		for i, odd := range table.odd {
+			column := fmt.Sprint("v", i)
+			table.columns, definitions = append(table.columns, column), append(definitions, column+" "+odd.name)
+			nulls = append(nulls, column+" = NULL")
+			for j, value := range odd.values {
+				reloads = append(reloads, fmt.Sprintf("UPDATE odd SET %s = %s WHERE tag IN (%d, %d)", column, value, 151+j, 180-j))
+			}
+		}
+		w.tables = []*worldTable{table}
+		stock(t, db).Exec(t, append([]string{
+			"CREATE TABLE odd (" + strings.Join(definitions, ", ") + ", FOREIGN KEY (parent) REFERENCES items (id) ON DELETE CASCADE)",
+			"INSERT INTO odd (tag, parent) SELECT a.id * 150 + b.id, 1 FROM items a, items b WHERE a.id <= 70",
+		}, reloads...)...)
+		client, first := harness.Start(t, harness.Options{Env: harness.Env{"DB_URL": db.URL()}}), w.snapshot(t)
+		for _, sql := range []string{
+			"DELETE FROM items WHERE id = 1", "DELETE FROM odd WHERE tag < 190", "UPDATE odd SET " + strings.Join(nulls, ", ") + " WHERE tag < 190",
+		} {
+			client.OK(t, "undo", write(t, client, sql))
+			wantState(t, w, first, "the undo of "+sql)
+		}
+		id := write(t, client, "DELETE FROM odd")
+		db.Exec(t, "INSERT INTO odd (tag) VALUES (9000)")
+		client.Fail(t, "conflict", "undo", id)
 	})
 }
 

@@ -37,7 +37,7 @@ func oddTypes(engine string) []oddType {
 			odd("bytea", `'\x00ff'`, "''"), odd("char(4)", "'a '", "''"), odd("bpchar", "'a  '"), odd("bit varying", "B'0010'"),
 			odd("json", `'{ "b":1, "a":1.0, "a":2 }'`, "'null'"), odd("jsonb", `'[1.10, "x"]'`), odd("boolean", "true", "false"),
 			odd("int[]", "'[2:3]={1,NULL}'", "'{{1,2},{3,4}}'", "'{}'"), odd("text[]", `'{"a,b","NULL","\\"}'`),
-			odd("text", "''", `'NULL'`, `'a\b"{,}😀'`, "repeat('x', 40000)"), odd("point", "'(0.1,1e-300)'"), odd("int4range", "'empty'", "'(,5]'"),
+			odd("text", "''", `'NULL'`, `E'a\\b"{,}😀\t\r\n\\.\n'`, "repeat('x', 40000)"), odd("point", "'(0.1,1e-300)'"), odd("int4range", "'empty'", "'(,5]'"),
 		}
 	default:
 		return []oddType{

@@ -51,7 +51,8 @@ type Statement struct {
 	// Session marks a script's statement that changes no rows, but only the session or its transaction.
 	Session bool
 	// Copies marks a statement of the core's own that reads or restores rows as a [RowCopier] described.
-	Copies bool
+	// Borrows says that it holds pieces of the caller's SQL, with their parameters.
+	Copies, Borrows bool
 	// AddedReturning marks a statement whose RETURNING clause is all the core's, and must not change what it stores.
 	AddedReturning bool
 	// Count, unless nil, asks [Tx.Exec] for the rows that change; see [CopySyntax.Counting].

@@ -20,6 +20,9 @@ type CopySyntax struct {
 	LockHint string
 	// Unnest, unless nil, returns a table of text that has a column for each marker, which takes an [Array].
 	Unnest func(markers []string) string
+	// Load, unless nil, returns a statement that is quicker than INSERT for many rows, which it takes from next until
+	// that gives nil. They do not pass through [ColumnCopy.Write]. The table and the list of its columns are quoted.
+	Load func(table, columns string, next func() []Value) Statement
 	// BindsNull says that a marker can stand for NULL wherever a value is stored. Repeats says besides that a statement
 	// which restores rows runs once for each set of values in its Params, and that no column has a Write.
 	BindsNull, Repeats bool

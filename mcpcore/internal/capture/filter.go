@@ -93,6 +93,7 @@ func (q query) from(t target, lock undo.Lock, sources ...sqltree.Source) {
 // run twice, so then it may call no routine that changes rows, even one that the operator vouches for.
 func (q query) statement(steadiness steadiness) (engine.Statement, error) {
 	stmt := engine.Statement{SQL: q.String(), Params: q.Params, ParamTypes: q.Types(q.step.ParamTypes), Vet: q.step.Vet}
+	stmt.Borrows = true
 	if steadiness > volatile {
 		return stmt, nil
 	}

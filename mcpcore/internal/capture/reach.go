@@ -135,6 +135,11 @@ func (p *Plan) walk(ctx context.Context, tree *sqltree.Tree, named []engine.Name
 	found := newReach(routes)
 	// The version does not follow what a routine does, so whatever calls one is counted as code.
 	found.runsCode = found.runsCode || routines.found
+	for _, step := range slices.Backward(routes.Steps) {
+		if step.Table != nil && finder.Short(step.Name) == step.Name.Name {
+			found.home = step.Name.Schema
+		}
+	}
 	for _, name := range named {
 		table, err := finder.Find(ctx, name)
 		if err != nil {
@@ -144,9 +149,6 @@ func (p *Plan) walk(ctx context.Context, tree *sqltree.Tree, named []engine.Name
 			continue
 		}
 		found.resolved[name] = table.Name
-		if finder.Short(table.Name) == table.Name.Name {
-			found.home = table.Name.Schema
-		}
 		found.versioned = appendNew(found.versioned, name)
 	}
 	if found.tables, err = undo.Describe(ctx, p.lease.Conn, reader, found.direct); err != nil {

@@ -22,6 +22,10 @@ type batch struct {
 func (s Session) statements(b *batch) iter.Seq2[engine.Statement, int] {
 	most, values := s.bounds(b)
 	return func(yield func(engine.Statement, int) bool) {
+		if b.event == Insert && s.Syntax.Load != nil && len(b.rows) > listRows && !b.table.RunsCode() {
+			yield(s.load(b), len(b.rows))
+			return
+		}
 		for rows := range s.batches(b.rows, most, values) {
 			sql := s.newSQL("")
 			if s.Syntax.Repeats {
@@ -30,14 +34,29 @@ func (s Session) statements(b *batch) iter.Seq2[engine.Statement, int] {
 			} else {
 				sql.write(b, rows)
 			}
-			stmt := engine.Statement{
-				SQL: sql.String(), Params: sql.Params, Kind: engine.KindWrite, Verb: b.event, Copies: true, Timeout: s.Timeout,
-			}
-			if !yield(stmt, len(rows)) {
+			if !yield(s.restoring(engine.Statement{SQL: sql.String(), Params: sql.Params}, b), len(rows)) {
 				return
 			}
 		}
 	}
+}
+
+func (s Session) restoring(stmt engine.Statement, b *batch) engine.Statement {
+	stmt.Kind, stmt.Verb, stmt.Copies, stmt.Timeout = engine.KindWrite, b.event, true, s.Timeout
+	return stmt
+}
+
+func (s Session) load(b *batch) engine.Statement {
+	var values []engine.Value
+	rows := b.rows
+	next := func() []engine.Value {
+		if len(rows) == 0 {
+			return nil
+		}
+		values, rows = rows[0].appendValues(values[:0]), rows[1:]
+		return values
+	}
+	return s.restoring(s.Syntax.Load(s.Dialect.QuoteName(b.table.Name), s.newSQL("").names(b.table.At(b.set)), next), b)
 }
 
 func (c composer) write(b *batch, rows []Row) {
