@@ -39,7 +39,7 @@ func testSources(t *testing.T, h Harness) {
 		g.tables = append(g.tables, rowSource{name, columns})
 	}
 	for range sourcesViews {
-		query, name := g.query(1, nil), fmt.Sprint("v", len(g.tables))
+		query, name := g.query(1), fmt.Sprint("v", len(g.tables))
 		columns := g.newNames(len(query.columns))
 		_, invalid := b.db.DB.ExecContext(t.Context(), "CREATE VIEW "+name+" ("+strings.Join(columns, ", ")+") AS "+query.sql)
 		if _, runs := s.tryRows(t, "SELECT * FROM "+name); invalid == nil && runs {
@@ -49,7 +49,7 @@ func testSources(t *testing.T, h Harness) {
 	check := newSourceCheck(t, s)
 	valid, masked := 0, 0
 	for range sourcesQueries {
-		query := g.query(2, nil).sql
+		query := g.query(2).sql
 		rows, runs := s.tryRows(t, query)
 		if !runs {
 			continue // most often a name is ambiguous, or this server lacks the form

@@ -40,25 +40,25 @@ func (g *queryMaker) newNames(count int) []string {
 	return names[:count]
 }
 
-func (g *queryMaker) query(depth int, outer []fromItem) rowSource {
+func (g *queryMaker) query(depth int) rowSource {
 	switch form := g.IntN(8); {
 	case depth > 0 && form == 0:
-		first := g.selection(depth-1, outer, 0)
-		return rowSource{first.sql + " UNION ALL " + g.selection(depth-1, outer, len(first.columns)).sql, first.columns}
+		first := g.selection(depth-1, nil, 0)
+		return rowSource{first.sql + " UNION ALL " + g.selection(depth-1, nil, len(first.columns)).sql, first.columns}
 	case depth > 0 && form == 1:
-		return g.with(depth, outer)
+		return g.with(depth)
 	}
-	return g.selection(depth, outer, 0)
+	return g.selection(depth, nil, 0)
 }
 
 // with declares a name that may be a table's too, and selects from it among others.
-func (g *queryMaker) with(depth int, outer []fromItem) rowSource {
-	body := g.query(depth-1, nil)
+func (g *queryMaker) with(depth int) rowSource {
+	body := g.query(depth-1)
 	declared := rowSource{choose(g, "w", "t1", "t2"), g.newNames(len(body.columns))}
 	tables := g.tables
 	g.tables = slices.DeleteFunc(slices.Clone(tables), func(table rowSource) bool { return table.sql == declared.sql })
 	g.tables = append(slices.Repeat([]rowSource{declared}, len(tables)), g.tables...)
-	main := g.selection(depth-1, outer, 0)
+	main := g.selection(depth-1, nil, 0)
 	g.tables = tables
 	head := "WITH " + declared.sql + " (" + strings.Join(declared.columns, ", ") + ") AS (" + body.sql + ") "
 	return rowSource{head + main.sql, main.columns}
@@ -123,7 +123,7 @@ func (g *queryMaker) item(depth int) fromItem {
 	label := choose(g, fmt.Sprint("x", g.labels%5), fmt.Sprint("y", g.labels), choose(g, "a", "b", "t1", "t2"))
 	source := choose(g, choose(g, g.tables[:3]...), choose(g, g.tables...))
 	if depth > 0 && g.IntN(3) == 0 {
-		source = g.query(depth-1, nil)
+		source = g.query(depth-1)
 		source.sql = "(" + source.sql + ")"
 	}
 	source.sql += " " + label

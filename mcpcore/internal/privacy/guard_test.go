@@ -29,7 +29,7 @@ func TestScrub(t *testing.T) {
 		{"SELECT vault FROM leads", engine.Error{Message: "no column vault"}, kept},
 	} {
 		g := newFixture(t, view("numbers", "n", "SELECT CAST(email AS int) FROM people")).guard()
-		if _, err := check(t, g, c.sql); err != nil {
+		if err := check(t, g, c.sql); err != nil {
 			t.Fatal(err)
 		}
 		c.failure.Code = engine.CodeSQL
@@ -76,7 +76,7 @@ func TestAnyOrderOfWords(t *testing.T) {
 func TestStatementsTooLargeToCheck(t *testing.T) {
 	g := newFixture(t).guard()
 	for _, sql := range []string{"SELECT 1 FROM people" + strings.Repeat(", leads", resolve.MaxSources), "SELECT " + strings.Repeat("[", 2*sqlscan.MaxDepth)} {
-		if _, err := check(t, g, sql); !errors.Is(err, errCannotShow) {
+		if err := check(t, g, sql); !errors.Is(err, errCannotShow) {
 			t.Errorf("%.30s: %v", sql, err)
 		}
 	}

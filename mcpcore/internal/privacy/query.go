@@ -22,10 +22,10 @@ func checkQuery(w *rewriter, req Request) error {
 	}
 	uses := w.newUseCheck()
 	w.tested = uses.tested()
-	var replaced, real []*resolve.Column
+	var replaced, kept []*resolve.Column
 	for _, c := range w.maskedColumns() {
 		if w.tested[c] {
-			real = append(real, c)
+			kept = append(kept, c)
 		} else {
 			replaced = append(replaced, c)
 		}
@@ -33,7 +33,7 @@ func checkQuery(w *rewriter, req Request) error {
 	if err := uses.onlyShown(replaced); err != nil {
 		return err
 	}
-	reached, err := uses.onlyTested(real)
+	reached, err := uses.onlyTested(kept)
 	if err == nil && !req.Planning {
 		w.masking, err = maskingOf(w.Output, reached)
 	}

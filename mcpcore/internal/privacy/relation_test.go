@@ -101,7 +101,7 @@ func TestCascadesIntoHiddenTables(t *testing.T) {
 		"UPDATE teams SET id = 2": true, "UPDATE leads SET id = 2": true, "DELETE FROM leads": true,
 		"INSERT INTO leads (name) VALUES ('a')": true, "DELETE FROM people WHERE id IN (SELECT id FROM teams)": true,
 	} {
-		if _, err := check(t, f.guard(), sql); (err == nil) != allowed || err != nil && !strings.Contains(err.Error(), "cascading") {
+		if err := check(t, f.guard(), sql); (err == nil) != allowed || err != nil && !strings.Contains(err.Error(), "cascading") {
 			t.Errorf("%s: %v", sql, err)
 		}
 	}
@@ -119,16 +119,16 @@ func TestCatalogIsReadOnlyWhenItChanges(t *testing.T) {
 		}
 		return names
 	}
-	if _, err := check(t, f.guard(), "SELECT 1"); err != nil || f.loads != 0 {
+	if err := check(t, f.guard(), "SELECT 1"); err != nil || f.loads != 0 {
 		t.Errorf("a statement without tables: %v after %d loads", err, f.loads)
 	}
 	for range 2 {
-		if _, err := check(t, f.guard(), "SELECT * FROM v"); err != nil || !slices.Equal(listed(), []string{"leads", "people", "v"}) || f.loads != 1 {
+		if err := check(t, f.guard(), "SELECT * FROM v"); err != nil || !slices.Equal(listed(), []string{"leads", "people", "v"}) || f.loads != 1 {
 			t.Errorf("%v and %v after %d loads", err, listed(), f.loads)
 		}
 	}
 	f.tables[3].Definition, f.version = "SELECT id FROM vault", 1
-	if _, err := check(t, f.guard(), "SELECT * FROM v"); !errors.Is(err, errHiddenTable) || !slices.Equal(listed(), []string{"leads", "people"}) {
+	if err := check(t, f.guard(), "SELECT * FROM v"); !errors.Is(err, errHiddenTable) || !slices.Equal(listed(), []string{"leads", "people"}) {
 		t.Errorf("after the change: %v and %v", err, listed())
 	}
 }

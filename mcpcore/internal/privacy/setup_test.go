@@ -95,14 +95,14 @@ func (f fixture) guard() *Guard {
 	return f.policy.Guard(catalog.Reader{Inspector: f.fakeDatabase, Cache: f.cache}, dialect())
 }
 
-func check(t *testing.T, g *Guard, sql string) (string, error) {
+func check(t *testing.T, g *Guard, sql string) error {
 	t.Helper()
 	stmt, err := sqlscan.Parse(sql, g.dialect)
 	if err != nil {
 		t.Fatalf("%s: %v", sql, err)
 	}
-	sent, err := g.Check(t.Context(), Request{Statement: stmt})
-	return sent.SQL, err
+	_, err = g.Check(t.Context(), Request{Statement: stmt})
+	return err
 }
 
 // verdict says what may be seen of a table: hidden, sealed, or else its masked columns.
