@@ -14,7 +14,9 @@ import (
 
 	"github.com/sijms/go-ora/v2/network"
 
+	"github.com/any-db-mcp/any-db-mcp/engine-oracle/internal/dialect"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/enginetest"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb/scripted"
 )
@@ -155,7 +157,7 @@ func TestEveryStatementParses(t *testing.T) {
 	script, err := os.ReadFile("testdata/parse.mjs")
 	must(t, err)
 	const broken = "SELECT a FROM t WHERE (b = CASE WHEN 1 THEN"
-	texts := append(everyStatement(t), broken)
+	texts := slices.Concat(everyStatement(t), enginetest.ExploringStatements(t, dialect.New()), []string{broken})
 	// The parser takes only a plain name or a string as the value of a session's parameter.
 	setting := regexp.MustCompile(`^(ALTER SESSION SET \w+ = )(\d+|ALL|"\w+")$`)
 	for i, text := range texts {

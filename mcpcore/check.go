@@ -7,6 +7,7 @@ import (
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/explore"
 )
 
 // Report is what [Server.Check] found out about one configured connection.
@@ -52,7 +53,12 @@ func check(ctx context.Context, db *conns.Database) Report {
 			if err != nil {
 				const unread = "The catalog could not be read, so masks and hidden tables were not checked: "
 				warnings = []string{unread + err.Error()}
+				return nil
 			}
+			// These read the same catalog, and what they cannot read they have nothing to say about.
+			ofNotes, _ := lease.ReviewNotes(ctx)
+			ofDocuments, _ := explore.ReviewDocuments(ctx, lease)
+			warnings = slices.Concat(warnings, ofDocuments, ofNotes)
 			return nil
 		})
 	})

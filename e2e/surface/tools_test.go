@@ -110,7 +110,7 @@ func TestSchemasArePlainAndAnnotationsTrue(t *testing.T) {
 				destructive = append(destructive, name)
 			}
 		}
-		want := "schema query list_tables describe_table search_schema definition explain diagnose connection_status"
+		want := "schema query list_tables describe_table search_schema profile definition explain diagnose connection_status"
 		if options.Env["EXPORT_DIR"] != "" {
 			want = strings.Replace(want, "query", "", 1)
 		}

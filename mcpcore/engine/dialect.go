@@ -12,6 +12,8 @@ type Dialect struct {
 	Privacy Privacy
 	// Script is what scripts need to know besides.
 	Script Script
+	// Exploring is what profiles and searches for a value need to know besides.
+	Exploring Exploring
 
 	// OpenQuote and CloseQuote enclose an identifier.
 	OpenQuote, CloseQuote string

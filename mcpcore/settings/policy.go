@@ -23,6 +23,8 @@ type Policy struct {
 	AllowFunctions []string
 	// MaskColumns and HideTables are globs, such as "*.email" and "audit_*".
 	MaskColumns, HideTables []string
+	// NotesFile is the path of Markdown about the database. A connection's own replaces that of the server.
+	NotesFile string
 	// MatchableColumns are globs of columns that are masked too, but may be tested for equality.
 	MatchableColumns []string
 	Undo             Undo

@@ -12,6 +12,7 @@ func New() *engine.Dialect {
 			NestedComments: true, Variables: true, Separator: "GO", Strict: true,
 		},
 		Privacy:   privacy(),
+		Exploring: exploring(),
 		Widenings: widenings(),
 		Script:    script(),
 		Temporary: engine.NewRules(engine.Rule{Match: "CREATE TABLE|PROC|PROCEDURE #*; SELECT|WITH ... INTO #*"}),

@@ -21,6 +21,7 @@ func newDialect(mariadb bool, version int, mode string) *engine.Dialect {
 		PrefixIndexed: strings.Fields("tinytext text mediumtext longtext tinyblob blob mediumblob longblob"),
 		Lexis:         s.lexis(),
 		Privacy:       privacy(),
+		Exploring:     exploring(),
 		Widenings:     widenings(),
 		Script:        script(mode),
 		Temporary:     engine.NewRules(engine.Rule{Match: "CREATE OR? REPLACE? TEMPORARY"}),

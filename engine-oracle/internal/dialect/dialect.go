@@ -12,6 +12,7 @@ func New() *engine.Dialect {
 			NamedMarkers: ":", KeyColons: true, Separator: "/", Strict: true,
 		},
 		Privacy:   privacy(),
+		Exploring: exploring(),
 		Widenings: widenings(),
 		Script:    script(),
 		Temporary: engine.NewRules(engine.Rule{Match: "CREATE PRIVATE TEMPORARY"}),

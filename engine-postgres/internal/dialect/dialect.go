@@ -22,6 +22,7 @@ func newDialect() *engine.Dialect {
 		},
 		NeedsType: values.LooksLikeRecord, // the server tells every other type
 		Privacy:   privacy(),
+		Exploring: exploring(),
 		Widenings: widenings(),
 		Script:    script(),
 		Temporary: engine.NewRules(engine.Rule{Match: `CREATE OR? REPLACE? GLOBAL|LOCAL? TEMP|TEMPORARY;

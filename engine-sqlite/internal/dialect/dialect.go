@@ -11,8 +11,9 @@ func New() *engine.Dialect {
 			StringPrefixes: engine.NewWords("X"), Backticks: true, Brackets: true, StringNames: true,
 			NamePart: "$", NamedMarkers: ":@$#",
 		},
-		Privacy: privacy(),
-		Script:  script(),
+		Privacy:   privacy(),
+		Exploring: exploring(),
+		Script:    script(),
 		Temporary: engine.NewRules(engine.Rule{Match: `CREATE TEMP|TEMPORARY;
 			CREATE VIRTUAL? TABLE|VIEW|TRIGGER IF? NOT? EXISTS? temp .`}),
 		Grammar: engine.Grammar{

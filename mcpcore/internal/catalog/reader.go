@@ -11,6 +11,7 @@ import (
 // A Cache keeps the latest catalog of one database, for as long as the database says that it is current.
 type Cache struct {
 	names, full cacheSlot
+	seen        seenTables
 }
 
 // A cacheSlot keeps one snapshot. Its turn lets one reader load while the others wait for the result.
@@ -113,6 +114,14 @@ func (r Reader) Describe(ctx context.Context, schema, table string) (*engine.Tab
 // ColumnsOf returns the table that a name in a statement means, perhaps with no more than its columns, or nil.
 // It takes one round trip for a name that is spelt as the catalog has it, however many tables there are.
 func (r Reader) ColumnsOf(ctx context.Context, name engine.Name) (*engine.Table, error) {
+	table, err := r.columnsOf(ctx, name)
+	if err == nil {
+		r.Cache.seen.note(name, table)
+	}
+	return table, err
+}
+
+func (r Reader) columnsOf(ctx context.Context, name engine.Name) (*engine.Table, error) {
 	table, err := r.columnsOfExactly(ctx, name)
 	if table != nil || err != nil {
 		return table, err

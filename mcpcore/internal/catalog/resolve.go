@@ -197,3 +197,12 @@ func FindColumn(table *engine.Table, typed string) *engine.Column {
 	}
 	return &table.Columns[i]
 }
+
+// Matching returns every table that a typed name fits best.
+func (s *Snapshot) Matching(typed string) []engine.Name { return s.match(readings("", typed)) }
+
+// ParseName reads a typed name as table or schema.table.
+func ParseName(typed string) engine.Name {
+	names := readings("", typed)
+	return names[len(names)-1]
+}

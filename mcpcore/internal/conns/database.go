@@ -9,6 +9,7 @@ import (
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/notes"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/privacy"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
 )
@@ -33,6 +34,7 @@ type Database struct {
 	pool     *pool
 	catalog  *catalog.Cache
 	privacy  *privacy.Policy
+	notes    *notes.File
 	memo     *catalog.Memo
 	// tunnelled says that the location is as another machine sees it.
 	tunnelled bool
@@ -43,6 +45,10 @@ var lastID atomic.Uint64
 func open(name string, eng engine.Engine, cfg engine.Config, policy settings.Policy) (*Database, error) {
 	cfg.Mode = policy.Mode
 	private, err := privacy.NewPolicy(policy, cfg.Database)
+	if err != nil {
+		return nil, err
+	}
+	written, err := notes.Open(policy.NotesFile)
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +66,7 @@ func open(name string, eng engine.Engine, cfg engine.Config, policy settings.Pol
 		pool:     newPool(connector, policy.MaxPoolSize, policy.QueryTimeout),
 		catalog:  catalog.NewCache(),
 		privacy:  private,
+		notes:    written,
 		memo:     &catalog.Memo{},
 	}
 	db.tunnelled = cfg.Dial != nil

@@ -1,6 +1,7 @@
 package conns
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,6 +27,7 @@ func under(p, ceiling settings.Policy) settings.Policy {
 		UndoMaxRows:      lower(p.UndoMaxRows, ceiling.UndoMaxRows),
 		UndoKeep:         lower(p.UndoKeep, ceiling.UndoKeep),
 		AllowFunctions:   slices.Concat(ceiling.AllowFunctions, p.AllowFunctions),
+		NotesFile:        cmp.Or(p.NotesFile, ceiling.NotesFile),
 		MaskColumns:      slices.Concat(ceiling.MaskColumns, p.MaskColumns),
 		MatchableColumns: slices.Concat(ceiling.MatchableColumns, p.MatchableColumns),
 		HideTables:       slices.Concat(ceiling.HideTables, p.HideTables),

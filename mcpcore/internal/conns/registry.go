@@ -11,6 +11,7 @@ import (
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/connstr"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/notes"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
 )
 
@@ -36,6 +37,9 @@ func NewRegistry(s *settings.Settings, engines []engine.Engine) (*Registry, erro
 		replyLimitSet: s.Policy.MaxResponseBytes != 0, defaultName: s.Default, sessions: map[*Session]struct{}{},
 	}
 	err := checkPolicy(r.ceiling)
+	if err == nil {
+		_, err = notes.Open(r.ceiling.NotesFile)
+	}
 	for _, c := range s.Connections {
 		if err == nil {
 			err = r.add(c)

@@ -21,6 +21,9 @@ func AppendValue(dst []byte, v engine.Value) []byte {
 	return dst
 }
 
+// Cell returns v as JSON, or only its start if it shows as more than limit bytes, and reports a cut.
+func Cell(v engine.Value, limit int) (_ json.RawMessage, cut bool) { return appendCell(nil, v, limit) }
+
 // appendCell appends v, or only its start if it shows as more than limit bytes, and reports a cut.
 func appendCell(dst []byte, v engine.Value, limit int) (_ []byte, cut bool) {
 	switch v.Kind {

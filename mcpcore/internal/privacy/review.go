@@ -84,10 +84,15 @@ func (s *shelf) anyTable(fits func(*engine.Table, engine.Name) bool) bool {
 	return false
 }
 
+// LooksPersonal reports whether a name is one that usually holds personal data or a secret.
+func LooksPersonal(name string) bool {
+	snake := strings.NewReplacer(" ", "_", "-", "_").Replace(wordStart.ReplaceAllString(name, "${1}_$2"))
+	return personalName.MatchString(strings.ToLower(snake))
+}
+
 func personalColumns(r *relation, table string) (columns []string) {
 	for _, column := range r.Columns {
-		name := strings.ToLower(strings.NewReplacer(" ", "_", "-", "_").Replace(wordStart.ReplaceAllString(column.Name, "${1}_$2")))
-		if !r.masked[keyOf(column.Name)] && personalName.MatchString(name) && !harmlessType.MatchString(column.Type) {
+		if !r.masked[keyOf(column.Name)] && LooksPersonal(column.Name) && !harmlessType.MatchString(column.Type) {
 			columns = append(columns, table+"."+column.Name)
 		}
 	}

@@ -31,6 +31,7 @@ func describeTableTool() *tool {
 
 type description struct {
 	structure
+	Notes        string           `json:"notes,omitempty"`
 	ReferencedBy []referenceEntry `json:"referencedBy"`
 	Checks       []checkEntry     `json:"checks"`
 	Triggers     []triggerEntry   `json:"triggers"`
@@ -78,10 +79,15 @@ func runDescribeTable(ctx context.Context, c *call) (any, error) {
 		if err != nil {
 			return nil, err
 		}
+		written, err := lease.Notes(ctx)
+		if err != nil {
+			return nil, err
+		}
 		c.warnOfUnread(snapshot)
 		d := &description{structure: c.newStructure(table), size: sizeOf(counts, table.Name)}
 		d.Definition = c.clip(table.Definition, &d.cut)
 		d.rowRules = c.newRowRules(table, &d.cut)
+		d.Notes = c.clipNotes(written.Of(table.Name), &d.cut)
 		budget := c.budget(d)
 		c.fillStructure(&d.structure, table, snapshot, budget)
 		d.ReferencedBy = encode.Take(budget, columnPairs(snapshot.KeysTo(table.Name), func(key engine.ForeignKey, from, to string) referenceEntry {

@@ -7,6 +7,7 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/encode"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/explore"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/gate"
 )
 
@@ -36,7 +37,8 @@ type queryHead struct {
 	RowCount int `json:"rowCount"`
 	Limit    int `json:"limit"`
 	firmCut
-	TimeoutMs int64 `json:"timeoutMs"`
+	TimeoutMs int64  `json:"timeoutMs"`
+	Hint      string `json:"hint,omitempty"`
 	extras
 	Columns columnNames `json:"columns,omitzero"`
 }
@@ -68,11 +70,15 @@ func (c *call) query(ctx context.Context, sql string, params []engine.Value, lim
 		out = c.collectRead(lease, &stmt, min(limit, c.policy().MaxRows), room)
 		out.rows.AsArrays = asTable
 		stmt.MaxRows = out.rows.MaxRows + 1 // one more shows whether there are more
-		err = lease.Read(ctx, stmt, out.rows)
+		answer := explore.Answer{Sink: out.rows}
+		err = lease.Read(ctx, stmt, &answer)
 		if err != nil {
 			return nil, diagnosed(ctx, lease, stmt, err)
 		}
-		return c.queryReply(out, room), nil
+		if !c.set.chosen("query") {
+			return c.queryReply(out, room, ""), nil // saved queries alone open no more than they select
+		}
+		return c.queryReply(out, room, answer.Explain(ctx, lease, stmt)), nil
 	})
 	if err != nil {
 		return c.readFailure(out, err), err
@@ -80,8 +86,13 @@ func (c *call) query(ctx context.Context, sql string, params []engine.Value, lim
 	return reply, nil
 }
 
-func (c *call) queryReply(out *output, room int) withRows {
-	head, rows := queryHead{extras: out.fit(room)}, out.rows
+func (c *call) queryReply(out *output, room int, hint string) withRows {
+	if hint != "" {
+		hint = encode.ClipEncoded(hint, room/2)
+		room -= out.rows.Scale.Weigh(encode.Marshal(hint)) + len(`,"hint":`)
+		out.rows.Shrink(room)
+	}
+	head, rows := queryHead{Hint: hint, extras: out.fit(room)}, out.rows
 	head.RowCount, head.Limit, head.firmCut = rows.Count, rows.MaxRows, firmCut(out.cut())
 	head.TimeoutMs, head.Columns = c.policy().QueryTimeout.Milliseconds(), columnsToShow(rows)
 	c.trail.rows = int64(rows.Count)

@@ -10,6 +10,7 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/encode"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/notes"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/overview"
 )
 
@@ -37,6 +38,7 @@ func schemaTool() *tool {
 type schemaReply struct {
 	TableCount int `json:"tableCount"`
 	firmCut
+	schemaNotes
 	Hint        string   `json:"hint,omitempty"`
 	Joins       []string `json:"joins,omitzero"`
 	Overview    []string `json:"overview,omitzero"`
@@ -51,7 +53,14 @@ func runSchema(ctx context.Context, c *call) (any, error) {
 	if other := c.args.text("compareTo"); other != "" {
 		return c.compare(ctx, other, wanted)
 	}
-	schema, err := withSession(ctx, c, readOverview)
+	var written *notes.Notes
+	schema, err := withSession(ctx, c, func(ctx context.Context, lease *conns.Lease) (overview.Schema, error) {
+		schema, err := readOverview(ctx, lease)
+		if err == nil {
+			written, err = lease.Notes(ctx)
+		}
+		return schema, err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +77,7 @@ func runSchema(ctx context.Context, c *call) (any, error) {
 		c.warnOfUnreached(schema, path.Unreached)
 	}
 	reply.TableCount = len(tables)
+	c.addNotes(&reply, written, schema, tables, len(wanted) > 0)
 	c.fillOverview(&reply, schema, tables)
 	return reply, nil
 }
@@ -106,7 +116,7 @@ func (c *call) warnOfUnreached(schema overview.Schema, unreached []engine.Name) 
 
 // fillOverview gives the most detail at which every table fits, and drops tables only as a last resort.
 func (c *call) fillOverview(reply *schemaReply, schema overview.Schema, tables []engine.Table) {
-	room := *c.budget(schemaReply{})
+	room := *c.budget(schemaReply{schemaNotes: reply.schemaNotes})
 	room.Left -= schemaHintBytes
 	if reply.Joins != nil {
 		reply.Joins = encode.Take(&room, reply.Joins)

@@ -89,7 +89,7 @@ func NewSet(s *settings.Settings, registry *conns.Registry, engines []engine.Eng
 	set := &Set{settings: s, registry: registry, tools: []*tool{
 		schemaTool(), queryTool(s.ExportDir != ""), executeTool(), transactionTool(), undoTool(),
 		listTablesTool(), describeTableTool(),
-		searchSchemaTool(), definitionTool(),
+		searchSchemaTool(), profileTool(), definitionTool(),
 		explainTool(), diagnoseTool(), connectTool(engines), disconnectTool(), statusTool(),
 	}}
 	var err error

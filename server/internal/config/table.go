@@ -94,6 +94,7 @@ func policyTable(p *settings.Policy) []Setting {
 		{"MATCHABLE_COLUMNS", g, "LIST", "", "Masked columns that may be tested for equality: *.email.", list(&p.MatchableColumns)},
 		{"HIDE_TABLES", g, "LIST", "", "Tables that can be neither seen nor used: secrets,audit_*.", list(&p.HideTables)},
 		{"ALLOW_FUNCTIONS", g, "LIST", "", "Functions that you vouch for.", list(&p.AllowFunctions)},
+		{"NOTES_FILE", g, KindFile, "", "Markdown that tells the model what the schema cannot.", path(&p.NotesFile)},
 		{"QUERY_TIMEOUT_MS", g, "MS", "30000", "The time limit of a read.", milliseconds(&p.QueryTimeout)},
 		{"WRITE_TIMEOUT_MS", g, "MS", "300000", "The time limit of execute and transaction.", milliseconds(&p.WriteTimeout)},
 		{"MAX_ROWS", g, "N", "1000", "The most rows in a result.", count(&p.MaxRows)},
