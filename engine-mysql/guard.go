@@ -43,7 +43,7 @@ func errReadWritesFile() error {
 }
 
 func (g guard) admitWrite(stmt engine.Statement) error {
-	if (!stmt.Copies || stmt.Borrows) && sideEffectsOf(g.rules, stmt.SQL).escapes != "" {
+	if !g.vars.scripted && (!stmt.Copies || stmt.Borrows) && sideEffectsOf(g.rules, stmt.SQL).escapes != "" {
 		g.wire.Discard()
 	}
 	if stmt.Kind == engine.KindAdmin {
@@ -82,6 +82,9 @@ func (g guard) refuseVerb(stmt engine.Statement, verb string) error {
 }
 
 func mentions(rules lex.Rules, sql, keyword string) bool {
+	if !strings.Contains(strings.ToUpper(sql), keyword) {
+		return false // That is much quicker to see than the tokens of a long INSERT.
+	}
 	for token := range rules.Tokens(sql) {
 		if token.Is(keyword) {
 			return true

@@ -66,6 +66,12 @@ func serverError(e *pgconn.PgError) *engine.Error {
 		if !strings.Contains(e.Message, "FROM-clause") {
 			failure.Cause, failure.Subject = engine.CauseUnknownTable, quoted(e.Message)
 		}
+	case "2D000":
+		failure.Hint = cmp.Or(e.Hint, "Code that commits must run outside a transaction: by itself, or in a script after -- +goose NO TRANSACTION.")
+	case "55006":
+		if strings.Contains(e.Message, "pending trigger events") {
+			failure.Hint = "Earlier statements left deferred checks. Put SET CONSTRAINTS ALL IMMEDIATE, or in a script COMMIT, before this one."
+		}
 	case "42501":
 		failure.Cause = engine.CauseDenied
 	case "42703":

@@ -16,7 +16,8 @@ type conn struct {
 	connector *connector
 	db        *handle // nil if the database could not be opened, and after Close
 	// scripted says that the session has been given over to a script.
-	scripted bool
+	scripted  bool
+	templates templates
 }
 
 var (
@@ -30,6 +31,7 @@ func (c *conn) Usable() bool { return c.db != nil }
 
 func (c *conn) Close() error {
 	if c.db != nil {
+		c.templates.forget()
 		c.db.Close()
 		c.db = nil
 	}
@@ -81,6 +83,7 @@ func (c *conn) endTransaction() {
 	if c.db == nil {
 		return
 	}
+	c.templates.forget()
 	if !c.scripted {
 		c.db.ForgetInserts()
 	}

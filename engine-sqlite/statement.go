@@ -18,6 +18,12 @@ type statement struct {
 }
 
 func (c *conn) run(spec engine.Statement, sink engine.Sink) (engine.Result, error) {
+	if c.scripted {
+		if result, done, err := c.insertRow(spec, sink); done {
+			return result, err
+		}
+		c.templates.forget()
+	}
 	if restores(spec) {
 		return c.restore(spec)
 	}

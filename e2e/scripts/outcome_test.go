@@ -78,6 +78,10 @@ func TestRowsAndStatementsOutsideTransactions(t *testing.T) {
 		contains(t, reply.String("remains"), "lines 1 to 2", "its own work may remain")
 		s.holds(t, "1 2")
 		s.fail(t, "refused", "2", "BEGIN;\nVACUUM; COMMIT;")
+
+		s.Exec(t, "CREATE PROCEDURE ends() LANGUAGE plpgsql AS $$ BEGIN INSERT INTO t VALUES (99); COMMIT; END $$")
+		s.run(t, inserts(10, 10)+"CALL ends();")
+		s.holds(t, "10 99")
 	}, pg)
 }
 

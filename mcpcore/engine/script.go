@@ -9,6 +9,8 @@ import "context"
 type Script struct {
 	// Commands are the lines that the client acts on itself. The first that matches applies.
 	Commands []Command
+	// OneLine are the words that begin a statement which needs no semicolon at the end of its line.
+	OneLine Words
 	// PlainLineEnds says that the client sends LF for each CRLF, also inside a string.
 	PlainLineEnds bool
 	// Scoped are the words and variables that tie a statement to the others of its batch, as a declaration does.

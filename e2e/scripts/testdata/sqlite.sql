@@ -14,6 +14,13 @@ CREATE VIRTUAL TABLE words USING fts5(body);
 INSERT INTO words VALUES ('one two');
 INSERT INTO items (name, picture) VALUES ('it''s; Ünï 😀
 \', x'00ff27');
+CREATE TABLE mixed (a, b TEXT, c REAL, d INTEGER);
+INSERT INTO mixed VALUES(-0.0,1.50,7,'08');
+INSERT INTO mixed VALUES(0.1,-007,'2.5',2.0);
+INSERT INTO mixed VALUES('','''',NULL,-9223372036854775808);
+INSERT INTO mixed VALUES('a'',''b)',1.,1e3,999999999999999999);
+INSERT INTO mixed VALUES('',0.98999999999999999111,NULL,3);
+INSERT INTO mixed VALUES (1, 2, 3, 4), (5, 6, 7, 8);
 CREATE TEMP TABLE staged AS SELECT 'a' AS name;
 COMMIT;
 INSERT INTO log VALUES (last_insert_rowid(), 'the last');

@@ -14,6 +14,7 @@ func script(mode string) engine.Script {
 			{Action: engine.CommandStop, Starts: `exit|quit|\q`},
 			{Action: engine.CommandRefuse, Starts: `\|source|system|connect|tee|pager|edit|charset|resetconnection`},
 		},
+		OneLine:       engine.NewWords("USE"),
 		PlainLineEnds: true,
 		Reading:       Reading(mode, ""),
 		Refused: engine.NewRules(engine.Rule{

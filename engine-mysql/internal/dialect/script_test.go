@@ -10,6 +10,10 @@ import (
 func TestSplit(t *testing.T) {
 	enginetest.RunSplit(t, dialect.New(false, 90600, ""), []enginetest.SplitCase{
 		{
+			Script: "use a\nDO\n1;",
+			Want:   []string{"1: use a", "2: DO\n1"},
+		},
+		{
 			Script: "/*M!999999\\- enable the sandbox mode */\n/*!40101 SET a=1 */;\n/*M!100616 SET b=1 */;\n# c;",
 			Want:   []string{"2: /*!40101 SET a=1 */"},
 		},

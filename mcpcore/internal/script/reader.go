@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -24,8 +23,9 @@ type reader struct {
 	// reviewed is set for every reading but the first.
 	reviewed bool
 	count    int
-	// mayCommit holds the names in the definitions so far whose code commits.
-	mayCommit map[string]bool
+	// defined says of the routines that the script has defined so far whether their code commits, and stored of others.
+	// The first reading fills stored for all.
+	defined, stored map[string]bool
 	// head, unless empty, is the [insertHead] of the latest step, and verdict that step.
 	head    string
 	verdict Step
@@ -49,7 +49,7 @@ func (r *reader) next(ctx context.Context) (Step, error) {
 		repeat.Index, repeat.Line, repeat.Text, repeat.SQL = step.Index, step.Line, step.Text, step.Text
 		return repeat, ctx.Err()
 	}
-	if err := r.check(ctx, &step, piece); err != nil {
+	if err := r.check(ctx, &step, piece, head); err != nil {
 		step.Line, err = sqlscan.Moved(err, piece.Line, piece.Column)
 		return step, err
 	}
@@ -60,8 +60,12 @@ func (r *reader) next(ctx context.Context) (Step, error) {
 	return step, ctx.Err()
 }
 
-func (r *reader) check(ctx context.Context, step *Step, piece sqltree.Piece) (err error) {
+func (r *reader) check(ctx context.Context, step *Step, piece sqltree.Piece, head string) (err error) {
 	d, sql := r.dialect, step.Text
+	if head != "" && !r.lease.Private() {
+		sql = firstRow(sql, head, piece.Tokens)
+	}
+	shortened := len(sql) < len(step.Text)
 	step.Role = roleOf(piece.Tokens, d)
 	if piece.Data != nil {
 		if sql, err = asInsert(step.Text, piece.Tokens); err != nil {
@@ -74,6 +78,9 @@ func (r *reader) check(ctx context.Context, step *Step, piece sqltree.Piece) (er
 		return err
 	}
 	step.masked = step.SQL != step.Shape.SQL
+	if shortened {
+		step.SQL += step.Text[len(sql):]
+	}
 	if piece.Data != nil {
 		step.SQL, step.Verb, step.Input = piece.SQL, strings.ToUpper(piece.Tokens[0].Text), piece.Data
 		step.InputLine = piece.DataLine
@@ -90,9 +97,8 @@ func (r *reader) check(ctx context.Context, step *Step, piece sqltree.Piece) (er
 			return err
 		}
 	}
-	r.place(step, piece.NoTransaction)
 	settle(step, d)
-	return nil
+	return r.place(ctx, step, piece.NoTransaction)
 }
 
 // asInsert returns an INSERT that needs all that a statement which loads rows does.
@@ -175,29 +181,6 @@ func (r *reader) readAs(d *engine.Dialect) {
 	r.dialect = new(*d)
 	// A dump wraps each trigger, comments and all, in an executable comment.
 	r.dialect.Lexis.CommentsInExecutable = r.lease.Database.Policy.Mode == engine.Full
-}
-
-var commitWord = regexp.MustCompile(`(?i)\b(commit|rollback)\s*(;|and\b|work\b)`)
-
-// maxCommitNames bounds the names that are remembered of code that commits.
-const maxCommitNames = 10_000
-
-// place decides whether the step can share a transaction with others.
-func (r *reader) place(step *Step, noTransaction bool) {
-	d, shape := r.dialect, step.Shape
-	step.Own = noTransaction || sqlscan.Lead(shape.Tokens, d.Script.Alone, d) != nil
-	step.Outside = shape.Standalone || step.Role == EarlySetting || noTransaction && shape.MayCommit
-	runs := shape.MayCommit && step.Has(engine.EffectCode)
-	if !runs && (len(shape.Calls) == 0 || !step.Has(engine.EffectDefine)) {
-		return
-	}
-	commits := commitWord.MatchString(step.Text)
-	switch {
-	case runs:
-		step.Outside = step.Outside || commits || len(shape.Calls) > 0 && r.mayCommit[shape.Calls[0].Name]
-	case commits && len(r.mayCommit) < maxCommitNames:
-		r.mayCommit[strings.Clone(shape.Calls[0].Name)] = true
-	}
 }
 
 // settle gives the step the details of its role.

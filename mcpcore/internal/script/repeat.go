@@ -34,6 +34,15 @@ func insertHead(sql string, tokens []sqlscan.Token) string {
 	return sql[:tokens[values].End]
 }
 
+// firstRow returns such an INSERT without its other rows.
+func firstRow(sql, head string, tokens []sqlscan.Token) string {
+	last := slices.IndexFunc(tokens, func(t sqlscan.Token) bool { return t.Start >= len(head) && t.Is(")") })
+	if last < 0 {
+		return sql
+	}
+	return sql[:tokens[last].End]
+}
+
 func isConstant(t *sqlscan.Token) bool {
 	switch t.Kind {
 	case sqlscan.Number:

@@ -29,6 +29,8 @@ type Script struct {
 
 	file    *imports.File
 	dialect *engine.Dialect
+	// stored says of the routines that it calls whether their code commits.
+	stored map[string]bool
 	// special is set by anything that a list of steps in one transaction cannot be or do.
 	special bool
 	// stateful is set by a step that leaves something in the session, and divided by one that ends a transaction early.
@@ -40,7 +42,7 @@ type Script struct {
 
 // Check passes every statement through the gate. It shows each to seen, even one that fails, which it also returns.
 func Check(ctx context.Context, lease *conns.Lease, file *imports.File, seen func(*Step)) (*Script, *Step, error) {
-	s := &Script{file: file, dialect: lease.Conn.Dialect()}
+	s := &Script{file: file, dialect: lease.Conn.Dialect(), stored: map[string]bool{}}
 	if file.Size <= KeptBytes {
 		s.Kept = []*Step{}
 	}
@@ -68,11 +70,15 @@ func Check(ctx context.Context, lease *conns.Lease, file *imports.File, seen fun
 		return nil, s.rewritten, engine.Errorf(engine.CodeRefused, "A script that is long, or loads rows, cannot return masked columns.").
 			WithHint("Leave them out of the statement.")
 	}
+	if s.Count == 1 && s.Kept != nil {
+		s.Kept[0].Outside = s.Kept[0].Outside || s.Kept[0].Shape.MayCommit // There is nothing to share a transaction with.
+	}
 	return s, nil, nil
 }
 
 func (s *Script) newReader(ctx context.Context, lease *conns.Lease) *reader {
-	r := &reader{lease: lease, splitter: sqltree.NewSplitter(s.file.Text(ctx)), mayCommit: map[string]bool{}}
+	r := &reader{lease: lease, splitter: sqltree.NewSplitter(s.file.Text(ctx))}
+	r.defined, r.stored = map[string]bool{}, s.stored
 	r.readAs(s.dialect)
 	return r
 }

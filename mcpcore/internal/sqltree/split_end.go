@@ -47,6 +47,9 @@ type endSearch struct {
 	// form is known from the first semicolon on.
 	form      engine.Form
 	formKnown bool
+	// tokens counts those so far, and oneLine says that the first begins a statement of one line.
+	tokens  int
+	oneLine bool
 	// intricate is set once a batch has anything that may reach across a semicolon.
 	intricate bool
 }
@@ -69,6 +72,10 @@ func (e *endSearch) run() (ending, error) {
 			continue
 		case t.Kind == sqlscan.Symbol && t.Text == `\`:
 			return ending{}, e.commandInside(at)
+		}
+		e.tokens++
+		if e.tokens == 1 {
+			e.oneLine = t.In(e.dialect.Script.OneLine)
 		}
 		if end := e.delimiterInside(t); end > 0 {
 			e.cursor.Cut(end)
@@ -97,6 +104,8 @@ func (e *endSearch) endsBefore(at int) bool {
 		return true
 	case text[at-1] != '\n':
 		return false
+	case e.oneLine && e.tokens > 1:
+		return true
 	}
 	line := strings.TrimLeft(firstLine(text[at:]), spaces)
 	_, separates := separator(line, e.dialect)
