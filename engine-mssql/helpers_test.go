@@ -73,7 +73,7 @@ func TestEveryStatementParses(t *testing.T) {
 	}
 	c, server := scriptedConn(t, engine.Config{})
 	ctx, sink := t.Context(), &scripted.Sink{}
-	server.On("FROM sys.all_objects o\nJOIN sys.schemas s ON s.schema_id = o.schema_id\nLEFT", scripted.Row("dbo", "t", nil, nil))
+	server.On("FROM sys.all_objects o\nJOIN sys.schemas s ON s.schema_id = o.schema_id\nLEFT", scripted.Row("dbo", "t", "partitioned table", nil, nil, int64(1)))
 	server.On("FROM t", scripted.Reply{Results: []scripted.Result{{Names: []string{planColumn}, Rows: []row{{"<ShowPlanXML/>"}}}}})
 	server.On("sys.computed_columns k ON k.object_id = o.object_id", scripted.Row("dbo", "t", "CLR function", nil, nil))
 	server.On(safeAssembly, scripted.Row(int64(1)))
@@ -87,6 +87,10 @@ func TestEveryStatementParses(t *testing.T) {
 	_, err := c.Server(ctx)
 	must(t, err)
 	_, err = c.Routines(ctx, []string{"p"})
+	must(t, err)
+	table := engine.Name{Schema: "dbo", Name: "t"}
+	server.On("WITH subject AS", scripted.Row("table", "dbo", "t", "dbo", "t", "CREATE TABLE t"))
+	_, err = c.Define(ctx, engine.Object{Kind: "table", Name: table, Table: table})
 	must(t, err)
 	read := engine.Statement{SQL: "SELECT a FROM t WHERE a = @p1", Params: []engine.Value{engine.TextValue("x")}, Vet: &engine.Vet{Names: []string{"t"}}}
 	must(t, c.Read(ctx, read, sink))

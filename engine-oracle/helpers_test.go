@@ -86,7 +86,7 @@ func serverError(number int) scripted.Reply {
 func everyStatement(t *testing.T) []string {
 	server := scripted.New()
 	server.On("CURRENT_SCHEMA')", scripted.Row("APP", "APP", "APP"))
-	server.On("all_external_tables", scripted.Row("APP", "T", nil, nil))
+	server.On("all_external_tables", scripted.Row("APP", "T", "partitioned table", nil, nil, "1"))
 	server.On(lookup, scripted.Rows(row{"APP", "V", "view"}, row{"APP", "S", "synonym"}, row{"APP", "F", "function"}))
 	server.On("SELECT c.data_default", scripted.Row(`"APP"."ISEQ$$_7".nextval`))
 	server.On("child_number FROM", scripted.Row("abc", "0"))
@@ -101,6 +101,10 @@ func everyStatement(t *testing.T) []string {
 	}
 	check(c.Server(ctx))
 	check(c.Routines(ctx, []string{"f"}))
+	table := engine.Name{Schema: "APP", Name: "T"}
+	server.On("FROM all_dependencies d", scripted.Row("comment", "APP", "T", "APP", "T"))
+	check(c.Define(ctx, engine.Object{Kind: "table", Name: table, Table: table}))
+	check(c.Objects(ctx, "", true))
 	check(c.TableCopies(ctx, []*engine.Table{{Name: engine.Name{Schema: "APP", Name: "T"}}}))
 	for _, columnType := range []string{
 		"NUMBER(9,2)", "BINARY_FLOAT", "DATE", "TIMESTAMP(6)", "TIMESTAMP(6) WITH TIME ZONE",

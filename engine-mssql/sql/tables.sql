@@ -15,7 +15,11 @@ SELECT s.name, o.name,
         QUOTENAME(s.name) + N'.' + QUOTENAME(o.name), 'OBJECT', 'SELECT', c.name, 'COLUMN'
       ) = 1
     ) THEN 1
-  END
+  END,
+  CASE WHEN EXISTS (
+    SELECT 1 FROM sys.security_predicates r JOIN sys.security_policies y ON y.object_id = r.object_id
+    WHERE r.target_object_id = o.object_id AND y.is_enabled = 1
+  ) THEN 1 END
 FROM sys.all_objects o
 JOIN sys.schemas s ON s.schema_id = o.schema_id
 LEFT JOIN sys.tables t ON t.object_id = o.object_id

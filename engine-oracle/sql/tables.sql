@@ -10,8 +10,12 @@ SELECT o.owner, o.object_name,
   -- A table is known to be unreadable when other grants are what show it.
   CASE WHEN g.table_name IS NOT NULL AND o.owner <> USER AND NOT EXISTS (
     SELECT 1 FROM session_privs WHERE privilege IN ('SELECT ANY TABLE', 'READ ANY TABLE', 'SELECT ANY DICTIONARY')
-  ) THEN 1 END
+  ) THEN 1 END,
+  NVL2(y.object_name, 1, NULL)
 FROM all_objects o
+LEFT JOIN (
+  SELECT DISTINCT r.object_owner, r.object_name FROM all_policies r WHERE r."ENABLE" = 'YES' AND IN_SCOPE(r.object_owner, r.object_name)
+) y ON y.object_owner = o.owner AND y.object_name = o.object_name
 LEFT JOIN all_tables t ON t.owner = o.owner AND t.table_name = o.object_name
 LEFT JOIN all_external_tables x ON x.owner = o.owner AND x.table_name = o.object_name
 LEFT JOIN all_tab_comments c ON c.owner = o.owner AND c.table_name = o.object_name

@@ -10,6 +10,22 @@ type Explainer interface {
 	Explain(ctx context.Context, stmt Statement, analyze bool, sink Sink) ([]PlanStep, error)
 }
 
+// An IndexTester is an [Explainer] that may be able to plan a statement as if an index existed.
+type IndexTester interface {
+	// TestIndex returns the planner's cost of a statement without the index and with it, or zeros if the server
+	// has no way to tell. It runs neither of them, and changes nothing.
+	TestIndex(ctx context.Context, stmt Statement, createIndex string) (before, after float64, err error)
+}
+
+// IndexKey is a part of an index that is more than a plain column.
+type IndexKey struct {
+	// SQL is a column or, if Computed, a call or an expression in parentheses. Type is that of its first column.
+	SQL, Type string
+	Computed  bool
+	// Like says that it must serve LIKE with a pattern that begins with plain text.
+	Like bool
+}
+
 // PlanStep holds the facts about one step of a plan. The core turns them into findings.
 type PlanStep struct {
 	// Operation is the database's name for the step.

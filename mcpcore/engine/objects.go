@@ -1,6 +1,9 @@
 package engine
 
-import "context"
+import (
+	"context"
+	"strings"
+)
 
 // A Definer is a [Conn] that can list what a database holds besides tables, and say how each object is made.
 type Definer interface {
@@ -33,6 +36,11 @@ type Object struct {
 	Arguments string
 	// Code is empty if it was not asked for, or if the account may not see it.
 	Code string
+}
+
+// IsTable reports whether the object is a table or a view, of any kind.
+func (o Object) IsTable() bool {
+	return strings.HasSuffix(o.Kind, "table") || strings.HasSuffix(o.Kind, "view")
 }
 
 // Partitioning is how a table's rows are divided.

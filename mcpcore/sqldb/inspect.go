@@ -13,14 +13,14 @@ import (
 // A CatalogReader reads a catalog with queries whose rows have the shapes given here, where "table" is two
 // columns, a schema and a name. Each query says IN_SCOPE(schema, name) in place of the condition that
 // selects its tables, and gets the scope's schema and table, or NULL, as its two parameters.
-// The columns "denied" and "invalid" may be left out.
+// The columns "denied", "row security" and "invalid" may be left out.
 type CatalogReader struct {
 	// Each runs a query.
 	Each func(ctx context.Context, query string, args []any, visit func(Record)) error
 	// InScope returns what replaces IN_SCOPE, with $1 and $2 for its arguments.
 	InScope func(engine.Scope) string
 
-	// Tables: table, kind, comment, denied.
+	// Tables: table, kind, comment, denied, row security.
 	Tables string
 	// Columns: table, name, type, nullable, default or expression, extra, comment, denied.
 	Columns string
@@ -39,6 +39,8 @@ type CatalogReader struct {
 	Parts string
 	// Sizes: table, estimated rows.
 	Sizes string
+	// Partitioning (key, count) and Policies (name, command, using, check) are run only for one table that has them.
+	Partitioning, Policies []string
 }
 
 var scopeMarker = regexp.MustCompile(`IN_SCOPE\(([\w.]+), ([\w.]+)\)`)
@@ -84,6 +86,9 @@ func (c *CatalogReader) Inspect(ctx context.Context, scope engine.Scope, searchP
 			{queries: []string{c.Parts}, visit: rows.part},
 		}...)
 	}
+	if scope.Table != "" && !scope.ColumnsOnly {
+		steps = append(steps, c.rowRuleSteps(&rows.catalog.Tables[0])...)
+	}
 	for _, step := range steps {
 		if err := c.readStep(ctx, step, scope, &rows); err != nil {
 			return nil, err
@@ -128,7 +133,10 @@ type catalogRows struct {
 }
 
 func (c *catalogRows) table(r Record) {
-	c.AddTable(engine.Table{Name: r.Name(0), Kind: engine.TableKind(r.Text(2)), Comment: r.Text(3), Denied: r.Bool(4)})
+	c.AddTable(engine.Table{
+		Name: r.Name(0), Kind: engine.TableKind(r.Text(2)), Comment: r.Text(3), Denied: r.Bool(4),
+		RowSecurity: r.Bool(5), RowsFiltered: r.Bool(5),
+	})
 }
 
 func (c *catalogRows) column(r Record) {

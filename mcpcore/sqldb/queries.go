@@ -36,7 +36,7 @@ func (q Queries) startingWith(prefix string) []string {
 }
 
 // Reader returns a reader of the queries tables, columns, foreign_keys, checks, triggers, parts and sizes,
-// and of all whose names start with indexes or views.
+// and of all whose names start with indexes, views, partitioning or policies.
 func (q Queries) Reader(each EachFunc, inScope func(engine.Scope) string) *CatalogReader {
 	return &CatalogReader{
 		Each:        each,
@@ -50,6 +50,9 @@ func (q Queries) Reader(each EachFunc, inScope func(engine.Scope) string) *Catal
 		Definitions: q.startingWith("views"),
 		Parts:       q.Text("parts"),
 		Sizes:       q.Text("sizes"),
+
+		Partitioning: q.startingWith("partitioning"),
+		Policies:     q.startingWith("policies"),
 	}
 }
 

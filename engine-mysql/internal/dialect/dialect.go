@@ -19,6 +19,8 @@ func newDialect(mariadb bool, version int, mode string) *engine.Dialect {
 		OpenQuote: "`", CloseQuote: "`", Placeholder: "?", Returning: mariadb && version >= 100500,
 		DDLCommits: true, MixedStorage: true,
 		PrefixIndexed: strings.Fields("tinytext text mediumtext longtext tinyblob blob mediumblob longblob"),
+		IndexKey:      s.indexKey,
+		PlainType:     plainType,
 		Lexis:         s.lexis(),
 		Privacy:       privacy(),
 		Exploring:     exploring(),

@@ -7,6 +7,7 @@ import "github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 func New() *engine.Dialect {
 	return &engine.Dialect{
 		OpenQuote: `"`, CloseQuote: `"`, Fold: engine.FoldUpper, Placeholder: ":", Limit: engine.LimitFetch, DDLCommits: true,
+		IndexKey: func(key engine.IndexKey) string { return key.SQL },
 		Lexis: engine.Lexis{
 			StringPrefixes: engine.NewWords("N U"), DelimitedStrings: true, NamePart: "$#", NumberSuffixes: engine.NewWords("D F"),
 			NamedMarkers: ":", KeyColons: true, Separator: "/", Strict: true,

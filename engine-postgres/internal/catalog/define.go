@@ -48,7 +48,7 @@ func (r *Reader) Define(ctx context.Context, object engine.Object) ([]engine.Obj
 		object.Code = index
 		return []engine.Object{object}, nil
 	}
-	p, err := r.plan(ctx, need{address: at, isRelation: isRelation(object)}, true)
+	p, err := r.plan(ctx, need{address: at, isRelation: object.IsTable()}, true)
 	if err != nil {
 		return nil, err
 	}

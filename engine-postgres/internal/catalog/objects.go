@@ -73,16 +73,12 @@ func (r *Reader) locate(ctx context.Context, object engine.Object) (at address, 
 			at = addressAt(row, 7)
 		}
 	})
-	if isRelation(object) || object.Kind == "index" {
+	if object.IsTable() || object.Kind == "index" {
 		found := func(row wire.Row) { at, index = addressAt(row, 0), row.Text(2) }
 		step = r.step(sqlFile("find_relation"), found, wire.Text(object.Name.Schema), wire.Text(object.Name.Name))
 	}
 	err = r.runQualified(ctx, step)
 	return at, index, err
-}
-
-func isRelation(object engine.Object) bool {
-	return strings.HasSuffix(object.Kind, "table") || strings.HasSuffix(object.Kind, "view")
 }
 
 // Dependents implements [engine.DependencyReader].

@@ -15,6 +15,7 @@ func New(standardStrings bool) *engine.Dialect {
 func newDialect() *engine.Dialect {
 	return &engine.Dialect{
 		OpenQuote: `"`, CloseQuote: `"`, Fold: engine.FoldLower, Placeholder: "$", Returning: true, GenericPlans: true,
+		IndexKey: indexKey,
 		Lexis: engine.Lexis{
 			StringPrefixes: engine.NewWords("B N X"),
 			EscapeStrings:  true, UnicodeEscapes: true, DollarQuotes: true,

@@ -14,6 +14,7 @@ const name = `(?:"(?:[^"]|"")*"|[^\s".]+)`
 var (
 	nodeLine = regexp.MustCompile(`(?s)^\s*(?:->  )?(.*?)  \(cost=[\d.]+ rows=([\d.]+) width=\d+\)(?: \(actual (?:time=[\d.]+ )?rows=([\d.]+) loops=\d+\))?`)
 	scanned  = regexp.MustCompile(`^(.*?)(?: using ` + name + `)? on (?:(` + name + `)\.)?(` + name + `)(?: ` + name + `)?$`)
+	topCost  = regexp.MustCompile(`^\S.*  \(cost=[\d.]+\.\.([\d.]+) rows=`)
 	batches  = regexp.MustCompile(`Batches: (\d+)`)
 )
 
@@ -27,6 +28,16 @@ func Steps(lines, verbose []string) []engine.PlanStep {
 		}
 	}
 	return steps
+}
+
+// TotalCost returns the cost on the first line of a plan, and zero for any other line.
+func TotalCost(line string) float64 {
+	match := topCost.FindStringSubmatch(line)
+	if match == nil {
+		return 0
+	}
+	cost, _ := strconv.ParseFloat(match[1], 64)
+	return cost
 }
 
 func read(lines []string) []engine.PlanStep {

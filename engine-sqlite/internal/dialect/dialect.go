@@ -7,6 +7,7 @@ import "github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 func New() *engine.Dialect {
 	return &engine.Dialect{
 		OpenQuote: `"`, CloseQuote: `"`, Placeholder: "?", Returning: true,
+		IndexKey: indexKey,
 		Lexis: engine.Lexis{
 			StringPrefixes: engine.NewWords("X"), Backticks: true, Brackets: true, StringNames: true,
 			NamePart: "$", NamedMarkers: ":@$#",

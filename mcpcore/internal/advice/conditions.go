@@ -10,13 +10,16 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 )
 
-// A condition is a test that every row must pass and that an ordinary index could serve.
+// A condition is a test that every row must pass and that an index could serve.
 type condition struct {
 	resolve.Origin
 	// ranged is false for equality.
 	ranged bool
 	// joined is set when the other side is a column too.
 	joined bool
+	// expression, unless empty, is what is tested, and Origin its first column. prefix is set for the start of a LIKE.
+	expression string
+	prefix     bool
 }
 
 // maxConditions keeps a long statement from making the search quadratic.
@@ -27,6 +30,9 @@ const maxConditions = 200
 type binder struct {
 	tree    *sqltree.Tree
 	origins func(*sqltree.Column) []resolve.Origin
+	params  []engine.Value
+	// expressions is false for the filter of a plan, which prints them in ways that an index would not take.
+	expressions bool
 }
 
 // required returns the conditions that hold whenever the expression does.
@@ -49,6 +55,9 @@ func (b binder) required(expression sqltree.Expr) (found []condition) {
 }
 
 func (b binder) comparison(c *sqltree.Compare) (found []condition) {
+	if c.Operator == "LIKE" && b.expressions {
+		return b.prefixed(c)
+	}
 	ranged := slices.Contains([]string{"<", "<=", ">", ">=", "BETWEEN"}, c.Operator)
 	if c.Not || !ranged && !slices.Contains([]string{"=", "IN", "IS"}, c.Operator) {
 		return nil
@@ -60,8 +69,11 @@ func (b binder) comparison(c *sqltree.Compare) (found []condition) {
 		others, rightIsColumn = b.column(c.Right[0])
 		origins = slices.Concat(origins, others)
 	}
+	if !leftIsColumn && !rightIsColumn {
+		return b.computed(c, ranged)
+	}
 	for _, origin := range origins {
-		found = append(found, condition{origin, ranged, leftIsColumn && rightIsColumn})
+		found = append(found, condition{Origin: origin, ranged: ranged, joined: leftIsColumn && rightIsColumn})
 	}
 	return found
 }
@@ -91,7 +103,7 @@ func planConditions(table *engine.Table, filter string, d *engine.Dialect) []con
 	}
 	origins := func(name *sqltree.Column) []resolve.Origin { return originsIn(table, name.Last()) }
 	expression, _ := tree.Root.(sqltree.Expr)
-	return slices.DeleteFunc(binder{tree, origins}.required(expression), func(c condition) bool { return c.joined })
+	return slices.DeleteFunc(binder{tree: tree, origins: origins}.required(expression), func(c condition) bool { return c.joined })
 }
 
 func originsIn(table *engine.Table, name string) []resolve.Origin {
@@ -103,7 +115,10 @@ func originsIn(table *engine.Table, name string) []resolve.Origin {
 
 // An outline is what a statement asks of the tables that it scans.
 type outline struct {
+	binder     binder
 	conditions []condition
+	// terms are the filters that AND joins.
+	terms []sqltree.Expr
 	// filters says that it has some WHERE or a condition on a join.
 	filters bool
 	// stopsEarly says that it takes the first rows that it meets.
@@ -122,14 +137,15 @@ func (r *reading) outline(ctx context.Context) (*outline, error) {
 		return nil, r.failure
 	}
 	views := resolve.Views{Dialect: r.Dialect, Lookup: r.lookupFrom}
-	b := binder{r.tree, func(name *sqltree.Column) (origins []resolve.Origin) {
+	b := binder{tree: r.tree, params: r.Params, expressions: true}
+	b.origins = func(name *sqltree.Column) (origins []resolve.Origin) {
 		for _, column := range bound.Bound(name) {
 			found, _ := views.Origins(ctx, column) // a failure to read the catalog is in r.failure
 			origins = append(origins, found...)
 		}
 		return origins
-	}}
-	o := &outline{}
+	}
+	o := &outline{binder: b}
 	sqltree.Inspect(r.tree.Root, func(node sqltree.Node) bool {
 		switch node := node.(type) {
 		case *sqltree.Select:
@@ -147,8 +163,12 @@ func (r *reading) outline(ctx context.Context) (*outline, error) {
 }
 
 func (o *outline) addFilter(b binder, filter sqltree.Expr) {
-	if filter != nil {
-		o.filters = true
+	if all, ok := sqltree.Unwrap(filter).(*sqltree.And); ok {
+		for _, term := range all.Terms {
+			o.addFilter(b, term)
+		}
+	} else if filter != nil && len(o.terms) < maxConditions {
+		o.filters, o.terms = true, append(o.terms, filter)
 		o.conditions = append(o.conditions, b.required(filter)...)
 	}
 }

@@ -47,7 +47,7 @@ func IndexFindings(schema overview.Schema) (findings []Finding) {
 		for _, key := range schema.KeysFrom(table.Name) {
 			if !slices.ContainsFunc(table.Indexes, func(index engine.Index) bool { return servesKey(index, key.FromColumns) }) {
 				add(fmt.Sprintf("The foreign key %s (%s) has no index, so each delete from %s scans the table.",
-					name, schema.ColumnList(key.FromColumns), schema.TableName(key.To)), createIndex(schema, table, key.FromColumns))
+					name, schema.ColumnList(key.FromColumns), schema.TableName(key.To)), createIndex(schema, table, plainKeys(key.FromColumns...)))
 			}
 		}
 	}

@@ -24,6 +24,9 @@ type Adviser struct {
 	Catalog   catalog.Reader
 	Dialect   *engine.Dialect
 	Statement *sqlscan.Statement
+	// Params and Trials are for [Adviser.Findings].
+	Params []engine.Value
+	Trials Trials
 }
 
 // A mention is a table that the statement uses, with the names that it goes by there.

@@ -106,7 +106,7 @@ func (s *Snapshot) MatchObjects(objects []engine.Object, typed string) []engine.
 
 // Typeable returns a name for an object that [Snapshot.MatchObjects] takes.
 func (s *Snapshot) Typeable(o engine.Object) string {
-	if o.Table == (engine.Name{}) || o.Table == o.Name {
+	if o.Table == (engine.Name{}) || o.IsTable() {
 		return typeable(s.Short(o.Name))
 	}
 	return typeable(s.Short(o.Table)) + "." + typeable(engine.Name{Name: o.Name.Name})

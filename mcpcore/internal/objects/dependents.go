@@ -141,14 +141,14 @@ func (s *search) viewsOn(ctx context.Context, object engine.Object, column strin
 	return views
 }
 
-// isNamedInSQL reports whether other code can refer to an object by its name.
+// isNamedInSQL reports whether other code uses an object by its name.
 func isNamedInSQL(object engine.Object) bool {
-	return !slices.Contains([]string{"trigger", "rule", "policy", "event"}, object.Kind)
+	return !slices.Contains([]string{"trigger", "rule", "policy", "event", "index"}, object.Kind)
 }
 
 // binds reports whether a view's query is bound to a table or its column, and whether that could be told.
 func (s *search) binds(ctx context.Context, view *engine.Table, object engine.Object, column string) (uses, certain bool) {
-	if object.Table != object.Name {
+	if !object.IsTable() {
 		return false, false
 	}
 	views := resolve.Views{Dialect: s.Dialect, Lookup: s.lookupFrom}
@@ -184,7 +184,7 @@ func (s *search) lookupFrom(view *engine.Table) resolve.Lookup {
 func (s *search) inTables(target *Target, object engine.Object) (found []Dependent) {
 	if target.Table == nil {
 		for i := range s.listed.Tables {
-			if isNamedInSQL(object) && object.Kind != "index" {
+			if isNamedInSQL(object) {
 				found = append(found, s.membersNaming(&s.listed.Tables[i], object.Name.Name, object.Kind)...)
 			}
 		}

@@ -31,7 +31,7 @@ func (r Reader) Define(ctx context.Context, target *Target) (*Script, error) {
 		parts = append(parts, slices.DeleteFunc(more, func(part engine.Object) bool { return slices.Contains(parts, part) })...)
 	}
 	if target.Column != "" {
-		own := slices.IndexFunc(parts, func(part engine.Object) bool { return part.Name == target.Table.Name })
+		own := slices.IndexFunc(parts, func(part engine.Object) bool { return part.IsTable() && part.Name == target.Table.Name })
 		parts = parts[max(own, 0):][:1]
 	}
 	visible, err := r.Screen.Visible(ctx, parts)

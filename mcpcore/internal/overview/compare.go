@@ -96,9 +96,14 @@ func (c *comparison) table(left, right *engine.Table) {
 	c.rowRules(name, left, right)
 
 	columnKey := func(column engine.Column) string { return c.key(column.Name) }
-	pair(c, "column "+name+".", keyed(left.Columns, columnKey), keyed(right.Columns, columnKey),
+	pair(c, "column "+name+".", keyed(c.left.columns(left), columnKey), keyed(c.right.columns(right), columnKey),
 		func(column engine.Column, side Side) string { return side.quote(column.Name) + " " + typeOf(&column) },
-		func(l, r engine.Column) { c.column("column "+name+"."+c.left.quote(l.Name), l, r) })
+		func(l, r engine.Column) {
+			// Each kind of server infers the types of a view in its own way.
+			if c.left.Type == c.right.Type || left.Kind != engine.View || right.Kind != engine.View {
+				c.column("column "+name+"."+c.left.quote(l.Name), l, r)
+			}
+		})
 
 	indexKey := func(index engine.Index) string { return c.key(describeIndex(index)) }
 	pair(c, "table "+name+": ", keyed(left.Indexes, indexKey), keyed(right.Indexes, indexKey),
@@ -117,6 +122,15 @@ func (c *comparison) table(left, right *engine.Table) {
 		pair(c, "table "+name+": check ", keyed(left.Checks, expression), keyed(right.Checks, expression),
 			func(check engine.Check, _ Side) string { return check.Expression }, nil)
 	}
+}
+
+// columns returns a table's columns with their types as they are compared.
+func (s Side) columns(table *engine.Table) []engine.Column {
+	columns := slices.Clone(table.Columns)
+	for i := 0; i < len(columns) && s.Dialect.PlainType != nil; i++ {
+		columns[i].Type = s.Dialect.PlainType(table, columns[i])
+	}
+	return columns
 }
 
 func (c *comparison) column(subject string, left, right engine.Column) {

@@ -49,7 +49,7 @@ type objectEntry struct {
 
 func newObjectEntry(o engine.Object) objectEntry {
 	entry := objectEntry{Kind: o.Kind, Schema: orNull(o.Name.Schema), Name: o.Name.Name, Arguments: o.Arguments}
-	if !strings.HasSuffix(o.Kind, "table") && !strings.HasSuffix(o.Kind, "view") {
+	if !o.IsTable() {
 		entry.Table = o.Table.Name
 	}
 	return entry
@@ -82,13 +82,25 @@ func runDefinition(ctx context.Context, c *call) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		dependents, err := reader.Dependents(ctx, target)
+		dependents, err := c.dependents(ctx, reader, target)
 		if err != nil {
 			return nil, err
 		}
 		c.warnOfDefinition(target, script, dependents)
 		return c.fitDefinition(kindOf(target), script.Parts, dependents.List), nil
 	})
+}
+
+// dependents keeps the code of a large database from using up the call's time and taking the definition with it.
+func (c *call) dependents(ctx context.Context, reader objects.Reader, target *objects.Target) (*objects.Dependents, error) {
+	searching, cancel := context.WithTimeout(ctx, c.policy().QueryTimeout/2)
+	defer cancel()
+	dependents, err := reader.Dependents(searching, target)
+	if err == nil || ctx.Err() != nil || searching.Err() == nil && conns.CodeOf(err) != engine.CodeTimeout {
+		return dependents, err
+	}
+	c.warn("The search for dependents ran out of time, or met a locked table, so none are listed.")
+	return &objects.Dependents{}, nil
 }
 
 func kindOf(target *objects.Target) string {

@@ -55,7 +55,9 @@ func runExplain(ctx context.Context, c *call) (any, error) {
 		if err != nil {
 			return nil, diagnosed(ctx, lease, stmt, err)
 		}
-		findings, err := adviser(lease, stmt).Findings(ctx, steps, sizer(lease))
+		planAdviser := adviser(lease, stmt)
+		planAdviser.Params, planAdviser.Trials = stmt.Params, trials(lease, stmt)
+		findings, err := planAdviser.Findings(ctx, steps, sizer(lease))
 		if err != nil {
 			return nil, err
 		}

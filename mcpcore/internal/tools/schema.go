@@ -41,6 +41,7 @@ type schemaReply struct {
 	schemaNotes
 	Hint        string   `json:"hint,omitempty"`
 	Joins       []string `json:"joins,omitzero"`
+	RivalJoins  []string `json:"rivalJoins,omitempty"`
 	Overview    []string `json:"overview,omitzero"`
 	Differences []string `json:"differences,omitzero"`
 }
@@ -72,9 +73,15 @@ func runSchema(ctx context.Context, c *call) (any, error) {
 	var reply schemaReply
 	if len(named) > 1 {
 		path := schema.Join(named)
-		reply.Joins = path.Joins
+		reply.Joins, reply.RivalJoins = path.Joins, path.Rivals
 		tables = catalog.Union(tables, schema.Lookup(path.Tables))
 		c.warnOfUnreached(schema, path.Unreached)
+		if path.Guessed {
+			c.warn("No path of declared foreign keys joins them all. A join marked as a guess rests on names alone: check it.")
+		}
+		if path.Rivals != nil {
+			c.warn("The routes in rivalJoins are as short and may give other rows. Choose by what the question means.")
+		}
 	}
 	reply.TableCount = len(tables)
 	c.addNotes(&reply, written, schema, tables, len(wanted) > 0)
@@ -120,6 +127,10 @@ func (c *call) fillOverview(reply *schemaReply, schema overview.Schema, tables [
 	room.Left -= schemaHintBytes
 	if reply.Joins != nil {
 		reply.Joins = encode.Take(&room, reply.Joins)
+	}
+	if reply.RivalJoins != nil {
+		room.Left -= len(`,"rivalJoins":[]`)
+		reply.RivalJoins = encode.Take(&room, reply.RivalJoins)
 	}
 	familyRoom := encode.Budget{Left: room.Left / 16, Scale: room.Scale}
 	for detail := overview.Everything; ; detail++ {

@@ -1,0 +1,26 @@
+package dialect
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+)
+
+var displayWidth = regexp.MustCompile(`^(\w*int|year)\(\d+\)( unsigned)?$`)
+
+// plainType drops display widths, as MySQL 8 does but for a boolean's, and knows MariaDB's JSON by its check.
+func plainType(table *engine.Table, column engine.Column) string {
+	holdsJSON := func(check engine.Check) bool {
+		return check.Expression == "json_valid(`"+strings.ReplaceAll(column.Name, "`", "``")+"`)"
+	}
+	switch {
+	case column.Type == "tinyint(1)":
+		return column.Type
+	case column.Type == "longtext" && slices.ContainsFunc(table.Checks, holdsJSON):
+		return "json"
+	default:
+		return displayWidth.ReplaceAllString(column.Type, "$1$2")
+	}
+}
