@@ -24,6 +24,7 @@ func (c *conn) CopySyntax() *engine.CopySyntax {
 	return &engine.CopySyntax{
 		Lock: lock, LockKeys: lock, MaxParams: math.MaxUint16, BindsNull: true,
 		Deterministic: deterministic, ChecksEachRow: true, UpsertCountsTwice: true, Counting: c.facts.counting(),
+		KeysSkipTriggers: !c.facts.appliesKeys || !c.facts.mysqlSince(90700),
 	}
 }
 
@@ -54,6 +55,8 @@ func (c *conn) tableCopy(table *engine.Table, grants []grant) (found engine.Tabl
 	encodings := map[string]string{}
 	query := loadSQL("column_encodings", "{schema}", lex.Literal(name.Schema), "{table}", lex.Literal(name.Name))
 	err = c.each(query, func(row sqldb.Record) { encodings[row.Text(0)] = row.Text(1) + " " + row.Text(2) })
+	// A partition counts its rows again, and one that moves as deleted and inserted.
+	_, found.Miscounted = encodings[""]
 	for _, column := range table.Columns {
 		found.Columns = append(found.Columns, c.columnCopy(column, encodings[column.Name]))
 		if column.Expression == "ROW END" {

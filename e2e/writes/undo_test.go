@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/any-db-mcp/any-db-mcp/e2e/internal/harness"
@@ -255,6 +256,58 @@ func TestTriggersFireDuringAnUndo(t *testing.T) {
 		client.OK(t, "undo", args{"id": reply.String("undoId")})
 		s.Await(t, "-1", "SELECT price FROM items WHERE id = 1")
 	})
+}
+
+func TestATotalThatTriggersKeepIsNotDoubled(t *testing.T) {
+	eachShop(t, func(t *testing.T, s shop) {
+		s.addTrigger(t, "AFTER INSERT ON notes", "UPDATE items SET price = price + 1 WHERE id = NEW.item")
+		client, unchanged := s.start(t, nil), s.keep(t)
+		client.OK(t, "undo", write(t, client, "DELETE FROM items WHERE id = 1")).Want(t, "differs", "")
+		unchanged()
+	})
+}
+
+func TestUndoUnderDeferredKeys(t *testing.T) {
+	eachShop(t, func(t *testing.T, s shop) {
+		s.Exec(t, "CREATE TABLE lines (id int PRIMARY KEY, item int NOT NULL REFERENCES items (id) DEFERRABLE INITIALLY DEFERRED)")
+		client, unchanged := s.start(t, nil), s.keep(t, "lines")
+		reply := client.OK(t, "transaction", args{"sqls": []string{"INSERT INTO lines VALUES (1, 500)", "INSERT INTO items VALUES (500, 'x', 0)"}})
+		client.OK(t, "undo", args{"id": reply.String("undoId")})
+		unchanged()
+	}, pg, sqlite)
+}
+
+// Writers that meet on the same rows must not deadlock for the sake of their records, or record each other's.
+func TestWritersAtTheSameTime(t *testing.T) {
+	eachShop(t, func(t *testing.T, s shop) {
+		upsert := " ON DUPLICATE KEY UPDATE price = 1"
+		if s.engine == pg {
+			upsert = " ON CONFLICT (id) DO UPDATE SET price = 1"
+		}
+		client, unchanged := s.start(t, nil), s.keep(t)
+		var writers sync.WaitGroup
+		for writer := range 4 {
+			writers.Go(func() {
+				for i := range 12 {
+					name := fmt.Sprintf("'%d %d'", writer, i)
+					sql := []string{
+						"INSERT INTO items (name) VALUES (" + name + "), (concat(" + name + ", 'b'))",
+						fmt.Sprintf("INSERT INTO items VALUES (%d, %s, 0)", -10*i-writer, name) + upsert,
+						fmt.Sprint("DELETE FROM items WHERE id = ", writer+1),
+					}[i%3]
+					reply := client.Call(t, "execute", args{"sql": sql})
+					if !reply.IsError {
+						reply = client.Call(t, "undo", args{"id": reply.String("undoId")})
+					}
+					if reply.IsError || reply.JSON("undoId") == "" {
+						t.Errorf("%s: %s", sql, reply.Text)
+					}
+				}
+			})
+		}
+		writers.Wait()
+		unchanged()
+	}, pg, mysql, mariadb)
 }
 
 func TestUndoKeepsWhatIsPrivate(t *testing.T) {

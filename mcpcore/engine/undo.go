@@ -35,6 +35,8 @@ type CopySyntax struct {
 	Defer, Undefer string
 	// ChecksEachRow says that keys are checked as each row changes, so that no rows can refer to each other in a circle.
 	ChecksEachRow bool
+	// KeysSkipTriggers says that what a foreign key does to a table fires none of its triggers.
+	KeysSkipTriggers bool
 	// FailureEndsTx says that a transaction cannot go on after a query has failed.
 	FailureEndsTx bool
 	// UpdateReturning says that UPDATE and DELETE take a RETURNING clause as INSERT does.
@@ -65,6 +67,8 @@ type TableCopy struct {
 	// UnseenTriggers and UnseenKeys say that the catalog may be hiding from this account some triggers of the table,
 	// or some foreign keys that refer to it.
 	UnseenTriggers, UnseenKeys bool
+	// Miscounted says that the server's total does not count each of the table's rows once.
+	Miscounted bool
 	// DefersTriggers says that a trigger of the table may run as late as the commit.
 	DefersTriggers bool
 }

@@ -29,6 +29,8 @@ type Plan struct {
 	// steps has nil for a statement that cannot change rows.
 	steps   []*statement
 	reaches map[string]*reach
+	// disturbed is as in [undo.Restore].
+	disturbed []engine.Name
 	// defers says that a step puts off the checks of constraints, which an undo must then do too.
 	defers bool
 	// guarded says that a limit or a person depends on the counts, which are then worth any cost.

@@ -40,6 +40,9 @@ func (r *reading) account(own, keyed []*entry, keyless tally, result engine.Resu
 		return
 	}
 	found.own = r.ownRows(own, mine, result.AffectedRows)
+	if !r.write.Replaces {
+		found.tried = r.offered.count
+	}
 	for _, gap := range r.gaps {
 		r.Run.obstruct(&undo.Obstacle{Table: gap.table, Why: "has rows or columns that the account has no right to read"})
 	}

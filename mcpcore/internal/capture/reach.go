@@ -40,6 +40,8 @@ type reach struct {
 	events map[engine.Name][]string
 	// uncountable are the tables whose changes no server counts.
 	uncountable []engine.Name
+	// miscounted says that the server's total would be wrong.
+	miscounted bool
 }
 
 // A way is a change that a statement may make to a table. ByKey says that its last step is a foreign key.
@@ -132,7 +134,7 @@ func (p *Plan) walk(ctx context.Context, tree *sqltree.Tree, named []engine.Name
 	if err != nil {
 		return nil, err
 	}
-	found := newReach(routes)
+	found := newReach(routes, p.syntax)
 	// The version does not follow what a routine does, so whatever calls one is counted as code.
 	found.runsCode = found.runsCode || routines.found
 	for _, step := range slices.Backward(routes.Steps) {
@@ -151,8 +153,17 @@ func (p *Plan) walk(ctx context.Context, tree *sqltree.Tree, named []engine.Name
 		found.resolved[name] = table.Name
 		found.versioned = appendNew(found.versioned, name)
 	}
-	if found.tables, err = undo.Describe(ctx, p.lease.Conn, reader, found.direct); err != nil {
+	described := slices.Clone(found.direct)
+	for _, code := range found.byCode {
+		if p.syntax.Counting != engine.CountsByTable && p.syntax.Counting != engine.CountsNothing {
+			described = appendNew(described, code.table)
+		}
+	}
+	if found.tables, err = undo.Describe(ctx, p.lease.Conn, reader, described); err != nil {
 		return nil, err
+	}
+	for _, table := range found.tables {
+		found.miscounted = found.miscounted || table.Copy.Miscounted
 	}
 	for _, name := range found.direct {
 		table := found.tables[name]

@@ -20,6 +20,11 @@ func NewRestorePlan(ctx context.Context, lease *conns.Lease, tables undo.Tables,
 			return nil, err
 		}
 		all.include(found.reach)
+		for _, code := range found.byCode {
+			if len(found.direct) > 0 && code.table != found.direct[0] {
+				p.disturbed = appendNew(p.disturbed, code.table)
+			}
+		}
 	}
 	p.steps = []*statement{{reach: all, step: conns.Checked{Statement: engine.Statement{Kind: engine.KindWrite}}}}
 	return p, nil
@@ -42,6 +47,7 @@ func (r *reach) include(other *reach) {
 		r.events[table] = append(r.events[table], events...)
 	}
 	r.uncountable = append(r.uncountable, other.uncountable...)
+	r.miscounted = r.miscounted || other.miscounted
 	r.runsCode, r.unseen = r.runsCode || other.runsCode, r.unseen || other.unseen
 }
 
@@ -57,9 +63,10 @@ func (r *Run) Restore(ctx context.Context, restore *undo.Restore, vet undo.Vette
 	switch {
 	case watches && w.runsCode:
 		seen = w.observe(watcher)
-	case w.syntax.Counting != engine.CountsNothing && (w.runsCode || hidesKeys):
+	case w.syntax.Counting != engine.CountsNothing && !w.miscounted && (w.runsCode || hidesKeys):
 		session.Tx = countingTx{session.Tx, w.count(&found)}
 	}
+	restore.Disturbed = r.disturbed
 	err := restore.Run(ctx, session, vet)
 	if seen != nil {
 		found = seen.stop()

@@ -130,6 +130,7 @@ func (w *watch) settleTotal(found *account, rows tally) {
 		w.noteUncounted(w.byKey, "by foreign keys")
 	}
 	known.Updated -= found.idle
+	known.Inserted += max(0, found.tried-found.own.total().Inserted)
 	extra := beyond(found.counts.Total, known)
 	if w.write != nil && w.write.Replaces {
 		// The server may update a row in place of deleting it and inserting another.
@@ -139,7 +140,8 @@ func (w *watch) settleTotal(found *account, rows tally) {
 		extra.Updated = 0
 	}
 	// The server also counts the rows that it tried to insert, and those of its own working tables.
-	if found.counts.Scratch || w.write != nil && (w.write.Conflicts != nil || w.write.Replaces || !w.write.Options.Empty()) {
+	mayClash := w.does(sqltree.Insert) && (w.write.Conflicts != nil || w.write.Replaces || !w.write.Options.Empty())
+	if found.counts.Scratch || mayClash && found.tried == 0 {
 		extra.Inserted = 0
 		w.noteUncounted(slices.DeleteFunc(slices.Clone(routes), func(r way) bool { return r.event != undo.Insert }), "by triggers")
 	}

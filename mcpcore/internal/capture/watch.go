@@ -31,6 +31,8 @@ type account struct {
 	own, keyed tally
 	// idle counts the rows in own that were updated to what they were, and that the server leaves out of its counts.
 	idle int64
+	// tried counts the rows that an INSERT offered, if that is known and the server tried each of them once.
+	tried int64
 	// counts is what the server counted, or nil. It is exact if it comes from a sight of each row.
 	counts *engine.Counts
 	exact  bool
@@ -125,12 +127,14 @@ func (s *statement) countSaysAll() bool { return len(s.targets) == 1 && len(s.wr
 
 func (w *watch) wantsCounts(rows *reading) bool {
 	switch {
+	case w.miscounted:
+		return false
 	case w.syntax.Counting == engine.CountsNothing || w.step.Kind == engine.KindAdmin && w.syntax.Counting != engine.CountsByTable:
 		return false
 	case w.runsCode || w.redefined || w.hidesKeys():
 		return true
 	case w.syntax.Counting == engine.CountsByTable:
-		return w.guarded || w.hasKeyRoutes() || !w.countSaysAll() || w.targets[0].table == nil
+		return w.guarded || w.hasKeyRoutes() || !w.countSaysAll() || w.targets[0].table == nil || w.soleTable() == nil
 	case rows == nil || rows.gaps != nil:
 		return w.hasKeyRoutes() && w.syntax.Counting == engine.CountsTotal
 	default:

@@ -13,7 +13,7 @@ type origin struct {
 }
 
 // originsOf takes into account that what follows from a step that repeats another is listed under that one.
-func originsOf(steps []*route.Step) map[*route.Step]origin {
+func originsOf(steps []*route.Step, syntax *engine.CopySyntax) map[*route.Step]origin {
 	origins, first := map[*route.Step]origin{}, map[string]*route.Step{}
 	state := func(step *route.Step) string { return fmt.Sprintf("%q %v", step.Name, step.Change) }
 	for _, step := range steps {
@@ -32,7 +32,8 @@ func originsOf(steps []*route.Step) map[*route.Step]origin {
 			case route.Direct:
 				widen(step, origin{direct: true})
 			case route.ByTrigger, route.ByRule, route.ByRoutine:
-				widen(step, origin{byCode: true})
+				skipped := step.Kind == route.ByTrigger && step.From.Kind == route.ByKey && syntax.KeysSkipTriggers
+				widen(step, origin{byCode: !skipped && (step.From == nil || origins[step.From] != origin{})})
 			default:
 				widen(step, origins[step.From])
 			}
@@ -45,7 +46,7 @@ func originsOf(steps []*route.Step) map[*route.Step]origin {
 }
 
 // newReach sorts the steps of a walk. It leaves the tables to be described.
-func newReach(routes *route.Map) *reach {
+func newReach(routes *route.Map, syntax *engine.CopySyntax) *reach {
 	r := &reach{
 		resolved: map[engine.Name]engine.Name{}, owners: map[engine.Name]engine.Name{}, events: map[engine.Name][]string{},
 		unseen: len(routes.Gaps) > 0, runsCode: len(routes.Gaps) > 0,
@@ -53,7 +54,7 @@ func newReach(routes *route.Map) *reach {
 	for _, gap := range routes.Gaps {
 		r.callsCode = r.callsCode || gap.From == nil
 	}
-	origins := originsOf(routes.Steps)
+	origins := originsOf(routes.Steps, syntax)
 	for _, step := range routes.Steps {
 		r.runsCode = r.runsCode || len(step.Triggers)+len(step.Rules) > 0 || origins[step].byCode
 		r.callsCode = r.callsCode || step.Kind == route.ByRoutine && step.From == nil

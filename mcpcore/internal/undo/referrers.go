@@ -65,10 +65,10 @@ func (r *Restore) findReferrers(ctx context.Context, step []Change, parent *Tabl
 	ours := map[Row]bool{}
 	if place := slices.Index(r.tables, child); place >= 0 {
 		lookup.Select = child.At(child.Key)
-		for _, change := range step {
-			if change.Table == place {
-				ours[change.Before.Pick(child.Key)] = true
-			}
+		ours = keysBefore(child, place, step)
+		if key.OnDelete+key.OnUpdate == "" {
+			// Under a deferred check, the row may be one that a later step takes away.
+			ours = r.writtenKeys(place)
 		}
 	}
 	lookup.MaxRows = len(ours) + MaxConflicts
@@ -82,6 +82,25 @@ func (r *Restore) findReferrers(ctx context.Context, step []Change, parent *Tabl
 		return nil
 	}
 	return err
+}
+
+func keysBefore(table *Table, place int, steps ...[]Change) map[Row]bool {
+	keys := map[Row]bool{}
+	for _, step := range steps {
+		for _, change := range step {
+			if change.Table == place {
+				keys[change.Before.Pick(table.Key)] = true
+			}
+		}
+	}
+	return keys
+}
+
+func (r *Restore) writtenKeys(place int) map[Row]bool {
+	if r.written[place] == nil {
+		r.written[place] = keysBefore(r.tables[place], place, r.Redo.Steps...)
+	}
+	return r.written[place]
 }
 
 // Referring returns the columns of a foreign key, in the form that takes the values of the table that it refers to.

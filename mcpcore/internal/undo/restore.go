@@ -34,6 +34,11 @@ type Restore struct {
 	// Differs has the columns of each table that a trigger set anew.
 	Differs map[engine.Name][]string
 
+	// Disturbed, which the caller sets, are the tables that the triggers of other tables may write meanwhile.
+	Disturbed []engine.Name
+
+	// written has the keys that each table's rows have at any time in the undo, once they are needed.
+	written map[int]map[Row]bool
 	record  *Record
 	all     Tables
 	tables  []*Table
@@ -42,7 +47,7 @@ type Restore struct {
 
 // NewRestore takes the record's tables as they are now.
 func NewRestore(record *Record, tables Tables) *Restore {
-	return &Restore{Redo: record.Inverse(), record: record, all: tables, tables: record.bind(tables)}
+	return &Restore{Redo: record.Inverse(), record: record, all: tables, tables: record.bind(tables), written: map[int]map[Row]bool{}}
 }
 
 // CheckTables fails if the structure of a table has changed, so that the rows no longer fit.
@@ -106,6 +111,9 @@ func (r *Restore) Run(ctx context.Context, s Session, vet Vetter) error {
 			}
 		}
 	}
+	if err := r.mend(ctx, sorter, vet); err != nil {
+		return err
+	}
 	if err := r.control(ctx, s.Syntax.Undefer); err != nil || !readsBack {
 		return r.Blame(err, engine.Name{})
 	}
@@ -161,42 +169,68 @@ func (r *Restore) Blame(err error, table engine.Name) error {
 
 // checkRows locks the rows that the write left, and fails unless they are as it left them.
 func (r *Restore) checkRows(ctx context.Context, withAbsent bool) error {
-	for _, e := range r.record.endings(r.tables, withAbsent) {
-		err := r.session.compare(ctx, e, func(m mismatch) {
-			reason := "the row has been changed"
-			if m.found == "" {
-				reason = "the row has been deleted"
-			} else if m.change == nil {
-				reason = "another row has taken the key"
+	err := r.session.compare(ctx, r.record.endings(r.tables, withAbsent), func(m mismatch) {
+		reason := "the row has been changed"
+		if m.found == "" {
+			reason = "the row has been deleted"
+		} else if m.change == nil {
+			reason = "another row has taken the key"
+		}
+		r.conflict(Conflict{m.table.Name, m.table.At(m.table.Key), m.key, reason})
+	})
+	if err != nil {
+		return err
+	}
+	return r.conflicts()
+}
+
+// mend sets back the rows that were restored and then changed by another table's trigger, as when the lines of
+// an order add themselves to a total that has them already.
+func (r *Restore) mend(ctx context.Context, sorter *sorter, vet Vetter) error {
+	disturbed := func(table *Table) bool { return slices.Contains(r.Disturbed, table.Name) && table.Allows(Update) }
+	if !slices.ContainsFunc(r.tables, disturbed) {
+		return nil
+	}
+	var changes []Change
+	for i, e := range r.Redo.endings(r.tables, false) {
+		if !disturbed(e.table) {
+			continue
+		}
+		err := r.session.comparePresent(ctx, e, func(m mismatch) {
+			if m.found != "" {
+				changes = append(changes, Change{i, m.found, m.change.After})
 			}
-			r.conflict(Conflict{m.table.Name, m.table.At(m.table.Key), m.key, reason})
 		})
 		if err != nil {
 			return err
 		}
 	}
-	return r.conflicts()
+	batches, _ := sorter.sort(changes)
+	for _, b := range batches {
+		if err := r.write(ctx, b, vet(b.table.Name, b.event), false); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // readBack makes sure that the rows are there, and notes what triggers have made of them.
 func (r *Restore) readBack(ctx context.Context) error {
 	runsCode := slices.ContainsFunc(r.tables, (*Table).RunsCode)
-	for _, e := range r.Redo.endings(r.tables, true) {
-		err := r.session.compare(ctx, e, func(m mismatch) {
-			if m.change == nil || m.found == "" || !runsCode {
-				r.conflict(Conflict{m.table.Name, m.table.At(m.table.Key), m.key, "the table does not take the row as it was"})
-				return
-			}
-			for _, column := range m.table.At(m.table.Differing(m.change.After, m.found)) {
-				if !slices.Contains(r.Differs[m.table.Name], column.Name) {
-					r.Differs[m.table.Name] = append(r.Differs[m.table.Name], column.Name)
-				}
-			}
-			m.change.After = m.found
-		})
-		if err != nil {
-			return err
+	err := r.session.compare(ctx, r.Redo.endings(r.tables, true), func(m mismatch) {
+		if m.change == nil || m.found == "" || !runsCode {
+			r.conflict(Conflict{m.table.Name, m.table.At(m.table.Key), m.key, "the table does not take the row as it was"})
+			return
 		}
+		for _, column := range m.table.At(m.table.Differing(m.change.After, m.found)) {
+			if !slices.Contains(r.Differs[m.table.Name], column.Name) {
+				r.Differs[m.table.Name] = append(r.Differs[m.table.Name], column.Name)
+			}
+		}
+		m.change.After = m.found
+	})
+	if err != nil {
+		return err
 	}
 	return r.conflicts()
 }

@@ -54,14 +54,35 @@ type mismatch struct {
 	found  Row
 }
 
-// compare locks the rows of an ending, and passes visit each that is otherwise in the database.
-func (s Session) compare(ctx context.Context, e ending, visit func(mismatch)) error {
+// compare passes visit each row that is otherwise in the database than at these endings. It locks the rows that
+// should be present, and only then looks for the others, without a lock: one on a missing row can deadlock an insert.
+func (s Session) compare(ctx context.Context, endings []ending, visit func(mismatch)) error {
+	for _, e := range endings {
+		if err := s.comparePresent(ctx, e, visit); err != nil {
+			return err
+		}
+	}
+	for _, e := range endings {
+		err := s.Find(ctx, e.table.ByKey(e.absent, NoLock), func(row Row) error {
+			if key := row.Pick(e.table.Key); e.present[key] == nil {
+				visit(mismatch{table: e.table, key: key, found: row})
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s Session) comparePresent(ctx context.Context, e ending, visit func(mismatch)) error {
 	keys := slices.Sorted(maps.Keys(e.present))
 	seen := make(map[Row]bool, len(keys))
-	err := s.Find(ctx, e.table.ByKey(slices.Concat(keys, e.absent), LockKeys), func(row Row) error {
+	err := s.Find(ctx, e.table.ByKey(keys, LockKeys), func(row Row) error {
 		key := row.Pick(e.table.Key)
 		change := e.present[key]
-		if !seen[key] && (change == nil || e.table.Differing(change.After, row) != nil) {
+		if change != nil && !seen[key] && e.table.Differing(change.After, row) != nil {
 			visit(mismatch{e.table, key, change, row})
 		}
 		seen[key] = true
@@ -82,17 +103,12 @@ func (s Session) compare(ctx context.Context, e ending, visit func(mismatch)) er
 // have changed. It reports false if one of the rows has gone, or another has taken the key of one that was deleted.
 func (r *Record) Refresh(ctx context.Context, s Session, tables Tables) (whole bool, err error) {
 	whole = true
-	for _, e := range r.endings(r.bind(tables), true) {
-		err := s.compare(ctx, e, func(m mismatch) {
-			if m.change == nil || m.found == "" {
-				whole = false
-			} else {
-				m.change.After = m.found
-			}
-		})
-		if err != nil {
-			return false, err
+	err = s.compare(ctx, r.endings(r.bind(tables), true), func(m mismatch) {
+		if m.change == nil || m.found == "" {
+			whole = false
+		} else {
+			m.change.After = m.found
 		}
-	}
-	return whole, nil
+	})
+	return whole && err == nil, err
 }

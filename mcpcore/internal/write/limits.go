@@ -41,7 +41,9 @@ func (p *plan) limit(i int) string {
 func (p *plan) assess(ctx context.Context) (err error) {
 	dialect := p.lease.Conn.Dialect()
 	confirms := p.needsConsent() || p.Approved != nil && p.Approved.Counts != nil
-	if !confirms && !p.limited() && !p.DryRun && (p.Record == nil || !dialect.MixedStorage) {
+	// The audit log and UNDO=required must know beforehand of a write that a rollback would not undo.
+	mayStop := p.Record != nil || p.policy.Undo == settings.UndoRequired
+	if !confirms && !p.limited() && !p.DryRun && (!mayStop || !dialect.MixedStorage) {
 		return nil
 	}
 	assessor := impact.NewAssessor(p.lease.Conn, p.lease.Catalog())

@@ -115,7 +115,7 @@ func Run(ctx context.Context, lease *conns.Lease, job Job) (*Outcome, error) {
 // dispatch runs a job that the guards have admitted.
 func (p *plan) dispatch(ctx context.Context) (outcome *Outcome, err error) {
 	p.namer.short = p.captures.Short
-	err = p.requireUndo(p.captures.Obstacle)
+	err = p.requireUndo(p.foreseenObstacle())
 	switch {
 	case err != nil:
 		outcome = &Outcome{RolledBack: true}

@@ -37,6 +37,13 @@ func (p *plan) requireUndo(obstacle *undo.Obstacle) error {
 	return refusal.WithHint("Nothing was changed. Narrow it, or have the operator set UNDO=on.")
 }
 
+func (p *plan) foreseenObstacle() *undo.Obstacle {
+	if reason := p.irrevocable(); reason != "" && p.captures.Obstacle == nil {
+		return &undo.Obstacle{Why: "A statement " + reason + "."}
+	}
+	return p.captures.Obstacle
+}
+
 // partialUndo returns the obstacle to an undo that is whole, which is one that leaves nothing but new rows.
 func partialUndo(effects *capture.Effects) *undo.Obstacle {
 	if !effects.LeavesOverwritten {
@@ -181,7 +188,9 @@ func (p *plan) admitModels(ctx context.Context, models []model) error {
 			all.Irrevocable = p.impacts[i].Irrevocable
 		}
 	}
-	p.vet = func(table engine.Name, event string) *engine.Vet { return vets[model{table, event}] }
+	p.vet = func(table engine.Name, event string) *engine.Vet {
+		return cmp.Or(vets[model{table, event}], vets[model{table, undo.Insert}])
+	}
 	p.impacts = []impact.Impact{all}
 	return nil
 }
