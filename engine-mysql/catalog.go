@@ -43,8 +43,21 @@ func (c *conn) inspect(ctx context.Context, scope engine.Scope, work func(*inspe
 }
 
 func (c *conn) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catalog, error) {
+	return c.readCatalog(ctx, scope, false)
+}
+
+func (c *conn) searchPath() []string {
+	if c.facts.database == "" {
+		return nil
+	}
+	return []string{c.facts.database}
+}
+
+// readCatalog takes definedOnly to leave out what a table's own definition does not show.
+func (c *conn) readCatalog(ctx context.Context, scope engine.Scope, definedOnly bool) (*engine.Catalog, error) {
 	catalog := &engine.Catalog{}
 	err := c.inspect(ctx, scope, func(in *inspection) error {
+		in.queries.definedOnly = definedOnly
 		catalog = in.Catalog()
 		if err := in.fetchAhead(); err != nil {
 			return err
@@ -73,9 +86,7 @@ func (c *conn) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catalog
 	if err != nil {
 		return nil, err
 	}
-	if c.facts.database != "" {
-		catalog.SearchPath = []string{c.facts.database}
-	}
+	catalog.SearchPath = c.searchPath()
 	return catalog, nil
 }
 
@@ -100,16 +111,16 @@ type catalogPart struct {
 }
 
 func (in *inspection) details() []catalogPart {
-	return []catalogPart{
-		{"foreign keys", in.readKeys},
-		{"checks", in.readChecks},
-		{"triggers", in.readTriggers},
-		{"triggers", in.noteHiddenTriggers},
+	parts := []catalogPart{{"foreign keys", in.readKeys}, {"checks", in.readChecks}}
+	if !in.queries.definedOnly {
+		parts = append(parts, catalogPart{"triggers", in.readTriggers}, catalogPart{"triggers", in.noteHiddenTriggers})
+	}
+	return append(parts, []catalogPart{
 		{"the definitions of views", in.readViews},
 		{"the members of MERGE tables", in.readMerges},
 		{"partitions", in.readPartitioning},
 		{"grants", in.readGrants},
-	}
+	}...)
 }
 
 func (in *inspection) noteUnread(part string) {
@@ -155,8 +166,9 @@ func (c *conn) Routines(ctx context.Context, names []string) (routines []engine.
 
 // inScope compares exactly, which information_schema may not.
 func (in *inspection) inScope(table engine.Name) bool {
+	asInSQL := in.queries.definedOnly && in.facts.foldsNames && strings.EqualFold(table.Name, in.scope.Table)
 	return (in.scope.Schema == "" || in.facts.sameSchema(table.Schema, in.scope.Schema)) &&
-		(in.scope.Table == "" || table.Name == in.scope.Table)
+		(in.scope.Table == "" || table.Name == in.scope.Table || asInSQL)
 }
 
 func (f facts) sameSchema(a, b string) bool { return a == b || f.foldsNames && strings.EqualFold(a, b) }

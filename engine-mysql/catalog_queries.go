@@ -17,6 +17,8 @@ type catalogQueries struct {
 	// keyHolders are disjoint conditions that between them select every table with a key from or to the scope.
 	// With a dictionary they select just the scope, since an index there finds the keys to it.
 	keyHolders []string
+	// definedOnly leaves out triggers and the keys to the scope.
+	definedOnly bool
 }
 
 // all returns the queries that the scope needs whatever its tables are.
@@ -25,7 +27,10 @@ func (q catalogQueries) all() []catalogQuery {
 	if q.scope.ColumnsOnly {
 		return all
 	}
-	all = append(all, q.keys(), q.checks(), q.triggers(), q.views(), q.columnGrants())
+	all = append(all, q.keys(), q.checks(), q.views(), q.columnGrants())
+	if !q.definedOnly {
+		all = append(all, q.triggers())
+	}
 	if q.facts.product != mariaDB {
 		all = append(all, q.keyActions())
 	}
@@ -79,7 +84,7 @@ func (q catalogQueries) keys() catalogQuery {
 		parts = append(parts, loadSQL("keys", "{within}", within, "{system}", systemSchemas, "{from}", q.tableFilter(),
 			"{to}", q.filter("referenced_table_schema", "referenced_table_name")))
 	}
-	if q.facts.hasDictionary() {
+	if q.facts.hasDictionary() && !q.definedOnly {
 		parts = append(parts, loadSQL("keys_to_mysql", "{system}", systemSchemas,
 			"{from}", q.filter("r.constraint_schema", "r.table_name"),
 			"{to}", q.filter("r.unique_constraint_schema", "r.referenced_table_name")))

@@ -24,6 +24,7 @@ type connector struct {
 	hosts    []host
 	base     *driver.Config
 	routines routineCache
+	found    foundTables
 	ddl      ddlWatch
 	// skipped names the options that have no effect.
 	skipped, notices sqldb.Notices

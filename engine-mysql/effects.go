@@ -80,17 +80,26 @@ type settledCounts struct {
 	counts string
 	// trusted is how long a version lasts. It is short for an account that cannot see what others are running.
 	trusted time.Duration
+	// certain says that no DDL can have been missed: the account sees all that runs, and all runs on this server.
+	certain bool
 }
 
 var definingCounter = regexp.MustCompile(`^Com_((create|alter|drop|rename)_|grant|revoke|flush)`)
 
 // TableVersion is the same for all tables: it changes with any DDL on the server.
-func (c *conn) TableVersion(ctx context.Context, _ []engine.Name) (version string, err error) {
+func (c *conn) TableVersion(ctx context.Context, _ []engine.Name) (string, error) {
+	return c.version(ctx, false)
+}
+
+// ColumnsVersion is empty unless the counts of DDL are certain to follow every change.
+func (c *conn) ColumnsVersion(ctx context.Context) (string, error) { return c.version(ctx, true) }
+
+func (c *conn) version(ctx context.Context, onlyCertain bool) (version string, err error) {
 	if c.facts.counting() == engine.CountsNothing {
 		return "", nil
 	}
 	err = c.bounded(ctx, func() error {
-		version, err = c.ddlVersion()
+		version, err = c.ddlVersion(onlyCertain)
 		return err
 	})
 	if isServerError(err) && c.Usable() && !isServerError(err, errConnectionKilled, errIdleTimeout) {
@@ -99,7 +108,7 @@ func (c *conn) TableVersion(ctx context.Context, _ []engine.Name) (version strin
 	return version, c.failure(err)
 }
 
-func (c *conn) ddlVersion() (string, error) {
+func (c *conn) ddlVersion(onlyCertain bool) (string, error) {
 	if uncapped := c.vars.current; uncapped.maxRows > 0 {
 		uncapped.maxRows = 0 // The cap applies to SHOW too.
 		if err := c.vars.apply(uncapped); err != nil {
@@ -122,6 +131,9 @@ func (c *conn) ddlVersion() (string, error) {
 		}
 		c.connector.ddl.settled.Store(settled)
 	}
+	if onlyCertain && !settled.certain {
+		return "", nil
+	}
 	return settled.counts + strconv.FormatInt(time.Now().Truncate(settled.trusted).Unix(), 10), nil
 }
 
@@ -136,8 +148,10 @@ func (c *conn) settle(counts string) (*settledCounts, error) {
 	if err != nil {
 		return nil, err
 	}
-	if allows(grants, engine.Name{}, "PROCESS") {
-		return &settledCounts{counts, time.Minute}, nil
+	if !allows(grants, engine.Name{}, "PROCESS") {
+		return &settledCounts{counts: counts, trusted: 2 * time.Second}, nil
 	}
-	return &settledCounts{counts, 2 * time.Second}, nil
+	// A reader that shares its writer's storage runs none of the DDL itself.
+	sharesStorage, err := c.value("@@innodb_read_only")
+	return &settledCounts{counts: counts, trusted: time.Minute, certain: sharesStorage == "0"}, err
 }

@@ -54,9 +54,9 @@ func (in *inspection) readKeys() error {
 
 // keyHolders returns disjoint conditions that between them select every table with a key from or to the scope.
 // Without one, MariaDB opens each table of every database. InnoDB's own list of keys, in which names are
-// encoded as for files, says which databases matter, but only to an account with the PROCESS privilege.
+// encoded as for files, says which tables matter, but only to an account with the PROCESS privilege.
 func (in *inspection) keyHolders() ([]string, error) {
-	if in.facts.hasDictionary() {
+	if in.facts.hasDictionary() || in.queries.definedOnly {
 		return []string{in.queries.tableFilter()}, nil
 	}
 	everywhere := []string{"TRUE"}
@@ -65,15 +65,26 @@ func (in *inspection) keyHolders() ([]string, error) {
 	}
 	holders := []string{in.queries.tableFilter()}
 	referrers := loadSQL("referrers_mariadb", "{to}", in.queries.filter("to_schema", "to_table"))
+	var others []engine.Name
 	err := in.each(referrers, func(row sqldb.Record) {
-		if schema := row.Text(0); in.facts.sameSchema(schema, in.scope.Schema) {
-			holders[0] = "table_schema = " + lex.Literal(in.scope.Schema)
-		} else {
-			holders = append(holders, "table_schema = "+lex.Literal(schema))
+		if !in.inScope(row.Name(0)) {
+			others = append(others, row.Name(0))
 		}
 	})
 	if isMissingView(err) || isServerError(err, errNeedsPrivilege) {
 		return everywhere, nil
+	}
+	const maxSingleTables = 20
+	for _, other := range others {
+		holder := "table_schema = " + lex.Literal(other.Schema)
+		switch {
+		case len(others) <= maxSingleTables:
+			holders = append(holders, holder+" AND table_name = "+lex.Literal(other.Name))
+		case in.facts.sameSchema(other.Schema, in.scope.Schema):
+			holders[0] = holder
+		case !slices.Contains(holders, holder):
+			holders = append(holders, holder)
+		}
 	}
 	return holders, err
 }

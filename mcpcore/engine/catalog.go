@@ -15,6 +15,16 @@ type Inspector interface {
 	RowCounts(ctx context.Context, scope Scope) (map[Name]RowCount, error)
 }
 
+// A TableFinder is an [Inspector] without a version, which can read one table far more cheaply than list them all.
+// The core then reads only the tables that a statement names.
+type TableFinder interface {
+	// FindTable returns a catalog of the one table that the server takes a name in SQL for, or of none. It has the keys
+	// from that table, and need not have its triggers or the keys to it. It is current, and must not be changed.
+	FindTable(ctx context.Context, name Name) (*Catalog, error)
+	// ColumnsVersion is CatalogVersion for [Scope.ColumnsOnly] alone. It may change when nothing else has.
+	ColumnsVersion(ctx context.Context) (string, error)
+}
+
 // Scope selects part of the catalog. The zero Scope is everything that listings show:
 // [Config.Schema] if it is set, and otherwise the connected database without its system schemas.
 type Scope struct {

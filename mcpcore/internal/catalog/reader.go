@@ -10,8 +10,8 @@ import (
 
 // A Cache keeps the latest catalog of one database, for as long as the database says that it is current.
 type Cache struct {
-	names, full cacheSlot
-	seen        seenTables
+	names, columns, full cacheSlot
+	seen                 seenTables
 }
 
 // A cacheSlot keeps one snapshot. Its turn lets one reader load while the others wait for the result.
@@ -22,7 +22,11 @@ type cacheSlot struct {
 
 // NewCache returns an empty cache.
 func NewCache() *Cache {
-	return &Cache{names: cacheSlot{turn: make(chan struct{}, 1)}, full: cacheSlot{turn: make(chan struct{}, 1)}}
+	c := &Cache{}
+	for _, slot := range []*cacheSlot{&c.names, &c.columns, &c.full} {
+		slot.turn = make(chan struct{}, 1)
+	}
+	return c
 }
 
 func (s *cacheSlot) at(version string) *Snapshot {
@@ -36,6 +40,8 @@ func (s *cacheSlot) at(version string) *Snapshot {
 type Reader struct {
 	Inspector engine.Inspector
 	Cache     *Cache
+	// ByName says that a listing is dear, so that a table is first sought under the very name that it is given.
+	ByName bool
 }
 
 // Names returns the listed tables, perhaps with no more than their names, kinds and comments.
@@ -46,7 +52,19 @@ func (r Reader) Names(ctx context.Context) (*Snapshot, error) {
 
 // Columns returns the listed tables, perhaps with no more than their columns and the keys of their indexes.
 func (r Reader) Columns(ctx context.Context) (*Snapshot, error) {
-	return r.cached(ctx, &r.Cache.full, engine.Scope{}, engine.Scope{ColumnsOnly: true})
+	columns := engine.Scope{ColumnsOnly: true}
+	finder, ok := r.Inspector.(engine.TableFinder)
+	if !ok {
+		return r.cached(ctx, &r.Cache.full, engine.Scope{}, columns)
+	}
+	version, err := finder.ColumnsVersion(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if version == "" {
+		return r.Inspect(ctx, columns)
+	}
+	return r.load(ctx, &r.Cache.columns, columns, version)
 }
 
 // Full returns the listed tables in full.
@@ -67,6 +85,11 @@ func (r Reader) cached(ctx context.Context, slot *cacheSlot, scope, needed engin
 	if full := r.Cache.full.at(version); full != nil {
 		return full, nil
 	}
+	return r.load(ctx, slot, scope, version)
+}
+
+// load returns what a slot has at a version, and fills it first if need be.
+func (r Reader) load(ctx context.Context, slot *cacheSlot, scope engine.Scope, version string) (*Snapshot, error) {
 	select {
 	case slot.turn <- struct{}{}:
 		defer func() { <-slot.turn }()
@@ -96,6 +119,15 @@ func (r Reader) Inspect(ctx context.Context, scope engine.Scope) (*Snapshot, err
 
 // Describe finds one table by the name that a caller typed, and reads it afresh with the keys that touch it.
 func (r Reader) Describe(ctx context.Context, schema, table string) (*engine.Table, *Snapshot, error) {
+	if r.ByName && table != "" {
+		snapshot, err := r.Inspect(ctx, engine.Scope{Schema: schema, Table: table})
+		if err != nil {
+			return nil, nil, err
+		}
+		if name, ok := snapshot.Find(engine.Name{Schema: schema, Name: table}); ok {
+			return snapshot.Table(name), snapshot, nil
+		}
+	}
 	name, err := r.Resolve(ctx, schema, table)
 	if err != nil {
 		return nil, nil, err

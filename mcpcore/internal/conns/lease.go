@@ -126,5 +126,6 @@ func (l *Lease) Catalog() catalog.Reader {
 }
 
 func (l *Lease) wholeCatalog() catalog.Reader {
-	return catalog.Reader{Inspector: l.Conn, Cache: l.Database.catalog}
+	_, byName := l.Conn.(engine.TableFinder)
+	return catalog.Reader{Inspector: l.Conn, Cache: l.Database.catalog, ByName: byName}
 }

@@ -28,6 +28,9 @@ func (l *Lease) MaskedColumns(ctx context.Context, tables []engine.Table) (map[e
 	if !l.Database.privacy.HasMasks() {
 		return masked, nil
 	}
+	if err := l.privacy().Expect(ctx, len(tables)); err != nil {
+		return nil, err
+	}
 	for i := range tables {
 		columns, err := l.privacy().MaskedColumns(ctx, &tables[i])
 		if err != nil {

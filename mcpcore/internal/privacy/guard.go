@@ -18,9 +18,16 @@ type Guard struct {
 	reader  catalog.Reader
 	dialect *engine.Dialect
 
+	// main is the whole catalog, once this call has read it.
 	main      *shelf
 	others    map[string]*shelf
 	relations map[*engine.Table]*relation
+
+	// finder, unless nil, reads the pieces that stand in for main. A nil piece is a name that means no table.
+	finder engine.TableFinder
+	pieces map[engine.Name]*piece
+	// surveyed says that this call has shown the history all tables, and writing that it has met a write.
+	surveyed, writing bool
 
 	// touched are the tables of the statements so far, and spoken the names in them.
 	touched map[engine.Name]*relation
@@ -32,12 +39,14 @@ type Guard struct {
 // Guard returns a guard that reads the whole catalog through reader.
 func (p *Policy) Guard(reader catalog.Reader, d *engine.Dialect) *Guard {
 	g := &Guard{policy: p, reader: reader, dialect: d, touched: map[engine.Name]*relation{}, spoken: keys{}}
+	g.finder, _ = reader.Inspector.(engine.TableFinder)
 	g.forget()
 	return g
 }
 
 func (g *Guard) forget() {
 	g.main, g.others, g.relations = nil, map[string]*shelf{}, map[*engine.Table]*relation{}
+	g.pieces = map[engine.Name]*piece{}
 }
 
 func (g *Guard) note(r *relation) { g.touched[r.Name] = r }
@@ -75,13 +84,17 @@ func (g *Guard) Check(ctx context.Context, req Request) (Sendable, error) {
 		}
 		req.Planning = true
 	}
+	writes := sqltree.All[*sqltree.Write](tree.Root) != nil
+	if writes {
+		g.startWriting()
+	}
 	stmt, err := g.bind(ctx, tree, names, "")
 	if err != nil {
 		return Sendable{}, g.withNearest(ctx, err)
 	}
 	w := &rewriter{statement: stmt}
 	w.renameShadows()
-	if sqltree.All[*sqltree.Write](tree.Root) != nil {
+	if writes {
 		err = g.checkWrite(ctx, w, req)
 	} else {
 		err = checkQuery(w, req)

@@ -2,7 +2,9 @@ package privacy
 
 import (
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
@@ -13,7 +15,7 @@ func (g *Guard) Catalog() catalog.Reader {
 	if len(g.policy.hidden) == 0 {
 		return g.reader
 	}
-	return catalog.Reader{Inspector: censor{g.reader.Inspector, g}, Cache: g.policy.visible}
+	return catalog.Reader{Inspector: censor{g.reader.Inspector, g}, Cache: g.policy.visible, ByName: g.reader.ByName}
 }
 
 // A censor is an inspector for which hidden tables, and the keys that touch them, do not exist.
@@ -31,16 +33,9 @@ func (c censor) CatalogVersion(ctx context.Context) (string, error) {
 }
 
 func (c censor) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catalog, error) {
-	// Only the definitions tell which views are hidden, so even a list of names takes the whole catalog.
-	main, err := c.guard.listed(ctx)
+	all, err := c.uncensored(ctx, scope)
 	if err != nil {
 		return nil, err
-	}
-	all := &main.Catalog
-	if scope.Schema != "" || scope.Table != "" {
-		if all, err = c.Inspector.Inspect(ctx, scope); err != nil {
-			return nil, err
-		}
 	}
 	hidden := func(name engine.Name) (hides bool) {
 		if err == nil {
@@ -62,13 +57,29 @@ func (c censor) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catalo
 	return visible, nil
 }
 
+func (c censor) uncensored(ctx context.Context, scope engine.Scope) (*engine.Catalog, error) {
+	if scope.Table != "" {
+		return c.Inspector.Inspect(ctx, scope)
+	}
+	// Only the definitions tell which views are hidden, so even a list of names takes the whole catalog.
+	main, err := c.guard.listed(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case scope.Schema != "":
+		return c.Inspector.Inspect(ctx, scope)
+	default:
+		return &main.Catalog, nil
+	}
+}
+
 // hides reports whether a table is hidden, by a pattern or because of what it reads.
 func (g *Guard) hides(ctx context.Context, name engine.Name) (bool, error) {
 	r, err := g.lookup(ctx, name)
 	if err != nil {
 		return false, err
 	}
-	return r != nil && r.hidden || g.policy.Hides(g.main.qualified(name)), nil
+	return r != nil && r.hidden || g.hidesName(name), nil
 }
 
 // MaskedColumns names the columns of a table or a view whose values a query shows as [Mask].
@@ -103,15 +114,42 @@ func (g *Guard) hiddenNames() (hidden []string) {
 	if main == nil || len(g.policy.hidden) == 0 {
 		return nil
 	}
+	add := func(names []engine.Name) {
+		for _, name := range names {
+			if !g.spoken[keyOf(name.Name)] {
+				hidden = append(hidden, name.Name)
+			}
+		}
+	}
 	for i := range main.Tables {
 		table := &main.Tables[i]
 		names := main.namesOf(table)
 		if r := g.relations[table]; r != nil && r.hidden || slices.ContainsFunc(names, g.policy.Hides) {
-			for _, name := range names {
-				if !g.spoken[keyOf(name.Name)] {
-					hidden = append(hidden, name.Name)
-				}
-			}
+			add(names)
+		}
+	}
+	for table, r := range g.relations {
+		if r.hidden && g.finder != nil && r.shelf != main {
+			add(r.shelf.namesOf(table))
+		}
+	}
+	return hidden
+}
+
+// quotedName matches what a server may mean as a name: all from a quote or a dot to the next.
+var quotedName = regexp.MustCompile("['\"`.]([^'\"`.]+)")
+
+// hiddenNamesFor is hiddenNames for a text from the server. Unless this call has read the whole catalog, the text
+// may name a table that is newer than the survey, and so whatever it quotes is held against the patterns too.
+func (g *Guard) hiddenNamesFor(text string) []string {
+	hidden := g.hiddenNames()
+	if g.finder == nil || g.main != nil {
+		return hidden
+	}
+	for _, match := range quotedName.FindAllStringSubmatch(text, -1) {
+		name := match[1]
+		if name == strings.TrimSpace(name) && !g.spoken[keyOf(name)] && g.hidesName(engine.Name{Name: name}) {
+			hidden = append(hidden, name)
 		}
 	}
 	return hidden

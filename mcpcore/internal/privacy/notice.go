@@ -30,7 +30,7 @@ var noticeKinds = sync.OnceValue(func() []failureKind {
 func (g *Guard) ScrubNotice(text string) string {
 	for _, kind := range noticeKinds() {
 		if kind.fits.MatchString(text) {
-			return kind.sentence + g.knownNames(text, g.hiddenNames()) + ". The notice's own text is withheld."
+			return kind.sentence + g.knownNames(text, g.hiddenNamesFor(text)) + ". The notice's own text is withheld."
 		}
 	}
 	return "A notice is withheld, since it may quote masked or hidden data."

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
@@ -55,6 +56,8 @@ type shelf struct {
 	*catalog.Snapshot
 	entries map[string][]entry
 	schemas map[string]bool
+	// expires is when a shelf of all tables is no longer good enough as a survey.
+	expires time.Time
 }
 
 // An entry is one name for a table's rows.

@@ -48,7 +48,7 @@ func (g *Guard) Scrub(err error) error {
 	if !ok {
 		return err // what a database says is always an engine.Error
 	}
-	names := g.hiddenNames()
+	names := g.hiddenNamesFor(failure.Message + " " + failure.Detail + " " + failure.Hint)
 	switch hidden := mentionsAny(failure.Message+" "+failure.Detail, names); {
 	case failure.Code == engine.CodeRefused && hidden:
 		return &engine.Error{Code: failure.Code, Message: "The statement was refused for a reason that concerns a hidden table.", Err: errScrubbed}

@@ -1,10 +1,13 @@
 package privacy
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
 )
 
 // listed returns the tables that listings would show if none were hidden.
@@ -12,26 +15,44 @@ func (g *Guard) listed(ctx context.Context) (*shelf, error) {
 	if g.main != nil {
 		return g.main, nil
 	}
+	started := time.Now()
 	snapshot, err := g.reader.Full(ctx)
 	if err != nil {
 		return nil, err
 	}
-	g.main = g.policy.latest.Load()
-	if g.main == nil || g.main.Snapshot != snapshot {
-		g.main = newShelf(snapshot)
-		g.policy.matches.update(g.policy, g.main)
-		g.policy.latest.Store(g.main)
-	}
+	g.main = g.policy.shelve(snapshot, started)
 	return g.main, nil
+}
+
+// shelve makes a catalog of all tables, whose reading began at started, the latest.
+func (p *Policy) shelve(snapshot *catalog.Snapshot, started time.Time) *shelf {
+	s := p.latest.Load()
+	if s != nil && s.Snapshot == snapshot {
+		return s
+	}
+	s = newShelf(snapshot)
+	s.expires = time.Now().Add(surveyRest * time.Since(started))
+	p.matches.update(p, s)
+	p.latest.Store(s)
+	return s
+}
+
+// hidesName reports whether a pattern names a table, which is in the first schema of the path if it has none.
+func (g *Guard) hidesName(name engine.Name) bool {
+	latest := cmp.Or(g.main, g.policy.latest.Load())
+	return latest != nil && g.policy.Hides(latest.qualified(name))
 }
 
 // lookup returns the table of a qualified name, in any schema, or nil.
 func (g *Guard) lookup(ctx context.Context, name engine.Name) (*relation, error) {
-	s, err := g.listed(ctx)
+	s, err := g.outline(ctx)
 	if err != nil {
 		return nil, err
 	}
 	name = s.qualified(name)
+	if g.readsPieces() {
+		return g.piece(ctx, name)
+	}
 	isExact := func(e entry) bool { return e.name == name }
 	if !s.schemas[name.Schema] && !slices.ContainsFunc(s.find(name), isExact) {
 		s = g.others[name.Schema]
@@ -50,23 +71,23 @@ func (g *Guard) lookup(ctx context.Context, name engine.Name) (*relation, error)
 // find returns the table that a name in a statement means, or nil.
 // Home is the schema of the view that the statement defines, if any.
 func (g *Guard) find(ctx context.Context, name engine.Name, home string) (*relation, error) {
-	main, err := g.listed(ctx)
+	main, err := g.outline(ctx)
 	switch {
 	case err != nil:
 		return nil, err
 	case name.Schema != "":
-		return g.search(ctx, name.Name, []string{name.Schema})
+		return g.search(ctx, main, name.Name, []string{name.Schema})
 	case home != "":
-		return g.search(ctx, name.Name, append([]string{home}, main.SearchPath...))
+		return g.search(ctx, main, name.Name, append([]string{home}, main.SearchPath...))
 	}
-	return g.search(ctx, name.Name, main.SearchPath)
+	return g.search(ctx, main, name.Name, main.SearchPath)
 }
 
 // search returns the first table of an unqualified name, with the restrictions of any later one,
 // so that nothing depends on the order in which the server really tries the schemas.
-func (g *Guard) search(ctx context.Context, name string, path []string) (found *relation, err error) {
+func (g *Guard) search(ctx context.Context, main *shelf, name string, path []string) (found *relation, err error) {
 	for _, schema := range path {
-		if !g.main.schemas[schema] && (found != nil || among(g.dialect.Privacy.SystemSchemas, keyOf(schema))) {
+		if !main.schemas[schema] && (found != nil || among(g.dialect.Privacy.SystemSchemas, keyOf(schema))) {
 			continue
 		}
 		r, err := g.lookup(ctx, engine.Name{Schema: schema, Name: name})
@@ -95,7 +116,7 @@ func (g *Guard) checkUnknown(name engine.Name, called bool) error {
 		return g.checkDisclosure(quoted(name.Name), shows)
 	case called:
 		return nil
-	case g.policy.Hides(g.main.qualified(name)):
+	case g.hidesName(name):
 		return errHidden() // the same answer whether it exists or not
 	}
 	return &engine.Error{

@@ -95,7 +95,7 @@ func (w *rewriter) maskResult() error {
 // checkStep refuses a change that a foreign key carries into a hidden table,
 // and notes whether an error of it could quote what is private. R is nil for a table that the catalog lacks.
 func (g *Guard) checkStep(ctx context.Context, step *route.Step, r *relation, req Request) error {
-	hidden := r != nil && r.hidden || g.main != nil && g.policy.Hides(g.main.qualified(step.Name))
+	hidden := r != nil && r.hidden || g.hidesName(step.Name)
 	switch {
 	case hidden && req.Planning:
 		return errPlanShowsHidden()
@@ -122,6 +122,9 @@ func (g *Guard) checkStep(ctx context.Context, step *route.Step, r *relation, re
 // checkPlanOf refuses the plan of a change to r if it may show the work of a trigger or a key in a hidden table.
 func (g *Guard) checkPlanOf(ctx context.Context, r *relation) error {
 	for _, trigger := range slices.Concat(r.Triggers, r.Rules) {
+		if _, err := g.listed(ctx); err != nil {
+			return err
+		}
 		if mentionsAny(trigger.Body, g.hiddenNames()) {
 			return errPlanShowsHidden()
 		}
@@ -148,7 +151,7 @@ func (g *Guard) checkReferrers(ctx context.Context, step *route.Step, planning b
 		if err != nil {
 			return err
 		}
-		hidden := child != nil && child.hidden || g.policy.Hides(g.main.qualified(key.From))
+		hidden := child != nil && child.hidden || g.hidesName(key.From)
 		if hidden && planning {
 			return errPlanShowsHidden()
 		}

@@ -1,6 +1,7 @@
 package route
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -23,17 +24,28 @@ type Tables struct {
 	Catalog catalog.Reader
 
 	listed *catalog.Snapshot
+	// latest is the last table that was read. It stands in for listed until that is needed.
+	latest *catalog.Snapshot
 	found  map[engine.Name]*Table
 }
 
 // Find is a [Finder].
 func (t *Tables) Find(ctx context.Context, name engine.Name) (*Table, error) {
+	if t.found == nil {
+		t.found = map[engine.Name]*Table{}
+	}
+	if t.listed == nil && t.Catalog.ByName {
+		table, err := t.findAsSpelt(ctx, name)
+		if table != nil || err != nil {
+			return table, err
+		}
+	}
 	if t.listed == nil {
 		listed, err := t.Catalog.Names(ctx)
 		if err != nil {
 			return nil, err
 		}
-		t.listed, t.found = listed, map[engine.Name]*Table{}
+		t.listed = listed
 	}
 	exact, isListed := t.listed.Find(name)
 	if isListed {
@@ -53,14 +65,31 @@ func (t *Tables) Find(ctx context.Context, name engine.Name) (*Table, error) {
 	return table, err
 }
 
+// findAsSpelt spares the listing for a name that is spelt as the catalog has it.
+func (t *Tables) findAsSpelt(ctx context.Context, name engine.Name) (*Table, error) {
+	if table := t.found[name]; table != nil || name.Name == "" {
+		return table, nil
+	}
+	table, err := t.read(ctx, name)
+	if table == nil {
+		return nil, err
+	}
+	table = cmp.Or(t.found[table.Name], table)
+	t.found[name], t.found[table.Name] = table, table
+	return table, nil
+}
+
 // Short returns the name of a table that has been found, without its schema where SQL needs none.
-func (t *Tables) Short(name engine.Name) string { return t.listed.Short(name).String() }
+func (t *Tables) Short(name engine.Name) string {
+	return cmp.Or(t.listed, t.latest).Short(name).String()
+}
 
 func (t *Tables) read(ctx context.Context, name engine.Name) (*Table, error) {
 	snapshot, err := t.Catalog.Inspect(ctx, engine.Scope{Schema: name.Schema, Table: name.Name})
 	if err != nil {
 		return nil, unlessAbsent(err)
 	}
+	t.latest = snapshot
 	exact, ok := snapshot.Find(name)
 	if !ok {
 		return nil, nil

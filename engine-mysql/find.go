@@ -1,0 +1,112 @@
+package mysql
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/sqldb"
+)
+
+var _ engine.TableFinder = (*conn)(nil)
+
+// FindTable asks for the table's definition, which costs a fraction of any query on information_schema,
+// and reads the catalog only if that has changed.
+func (c *conn) FindTable(ctx context.Context, name engine.Name) (*engine.Catalog, error) {
+	name.Schema = cmp.Or(name.Schema, c.facts.database)
+	definition, err := c.showCreate(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if definition.absent {
+		return &engine.Catalog{SearchPath: c.searchPath()}, nil
+	}
+	if kept := c.connector.found.get(name, definition.text); kept != nil {
+		return kept, nil
+	}
+	// The definition came first, so that a change meanwhile makes what is kept look old, never new.
+	scope := engine.Scope{Schema: name.Schema, Table: cmp.Or(definition.name, name.Name)}
+	found, err := c.readCatalog(ctx, scope, true)
+	if err == nil && definition.text != "" && followsFromDefinition(found) {
+		c.connector.found.put(name, definition.text, found)
+	}
+	return found, err
+}
+
+// A shownTable is the answer to SHOW CREATE TABLE. It is zero if the account may not ask.
+type shownTable struct {
+	name, text string
+	absent     bool
+}
+
+// nextKey is the one part of a definition that changes with the rows.
+var nextKey = regexp.MustCompile(`^(\w+) AUTO_INCREMENT=\d+`)
+
+func (c *conn) showCreate(ctx context.Context, name engine.Name) (shown shownTable, err error) {
+	if name.Schema == "" || !canName(name.Schema) || !canName(name.Name) {
+		return shownTable{absent: true}, nil
+	}
+	err = c.watchReading(ctx, func(*interrupter) error {
+		// The statement starts no transaction, so the settings of an earlier read can stay.
+		if c.vars.current.access != readOnly || hidesTableOptions(c.vars.sqlMode) {
+			if err := c.vars.apply(settings{access: readOnly, ownSQL: true}); err != nil {
+				return err
+			}
+		}
+		return c.each("SHOW CREATE TABLE "+c.dialect.QuoteName(name), func(row sqldb.Record) {
+			columns, options, _ := strings.Cut(row.Text(1), "\n) ENGINE=")
+			shown = shownTable{name: row.Text(0), text: columns + nextKey.ReplaceAllString(options, "$1")}
+		})
+	})
+	switch {
+	case isServerError(err, errNoSuchTable, errUnknownDatabase):
+		return shownTable{absent: true}, nil
+	case isServerError(err) && c.Usable() && !isServerError(err, errConnectionKilled, errIdleTimeout):
+		return shownTable{}, nil
+	default:
+		return shown, c.failure(err)
+	}
+}
+
+// followsFromDefinition reports that neither a grant nor a MERGE table elsewhere can add to what was found.
+func followsFromDefinition(found *engine.Catalog) bool {
+	isDenied := func(column engine.Column) bool { return column.Denied }
+	return len(found.Tables) == 1 && found.NoParts && len(found.Unread)+len(found.Unreadable) == 0 &&
+		!slices.ContainsFunc(found.Tables[0].Columns, isDenied)
+}
+
+// maxFound bounds a foundTables, which starts afresh when it is full.
+const maxFound = 1024
+
+// foundTables keeps what was read of tables, each with the definition that it had then.
+type foundTables struct {
+	mu     sync.Mutex
+	byName map[engine.Name]foundTable
+}
+
+type foundTable struct {
+	definition string
+	catalog    *engine.Catalog
+}
+
+func (f *foundTables) get(name engine.Name, definition string) *engine.Catalog {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if kept := f.byName[name]; kept.definition == definition {
+		return kept.catalog
+	}
+	return nil
+}
+
+func (f *foundTables) put(name engine.Name, definition string, catalog *engine.Catalog) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.byName == nil || len(f.byName) >= maxFound {
+		f.byName = map[engine.Name]foundTable{}
+	}
+	f.byName[name] = foundTable{definition, catalog}
+}
