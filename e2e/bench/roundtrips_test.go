@@ -46,7 +46,8 @@ func TestGuardedReadRoundTrips(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			db := newRows(t, name, 3*rowCap)
-			db.Exec(t, "CREATE VIEW cheap AS SELECT * FROM items WHERE price < 100")
+			db.Exec(t, "CREATE VIEW cheap AS SELECT * FROM items WHERE price < 100",
+				"CREATE UNIQUE INDEX by_name ON items (name)")
 			want, placeholder := 2, "?"
 			if name == harness.PostgreSQL {
 				want, placeholder = 1, "$1"
@@ -57,6 +58,11 @@ func TestGuardedReadRoundTrips(t *testing.T) {
 				"capped": func(int) harness.Args { return harness.Args{"sql": "SELECT * FROM items"} },
 				"bound": func(try int) harness.Args {
 					return harness.Args{"sql": "SELECT * FROM items WHERE id = " + placeholder, "params": []int{firstID + try}}
+				},
+				// Neither of these needs a hint.
+				"by text": func(int) harness.Args { return harness.Args{"sql": "SELECT * FROM items WHERE note LIKE 'note%'"} },
+				"by a unique key that is absent": func(try int) harness.Args {
+					return harness.Args{"sql": fmt.Sprintf("SELECT * FROM items WHERE name = 'none %d'", try)}
 				},
 				"through a view": func(try int) harness.Args {
 					return harness.Args{"sql": fmt.Sprintf("SELECT max(price), count(*) FROM cheap WHERE id > %d", try)}

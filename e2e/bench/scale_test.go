@@ -68,6 +68,12 @@ func rowScalings(b *testing.B, engineName string) []scaling {
 		{"Capped `SELECT *`, 1 million rows", constant, func(size int) job {
 			return toolJob(db[size], "query", harness.Args{"sql": "SELECT * FROM items"}, `"rowCount":1000,`).repeated()
 		}},
+		{"`profile`, 1 million rows", constant, func(size int) job {
+			return toolJob(db[size], "profile", harness.Args{"table": "items"}, `"sampled":true`)
+		}},
+		{"`profile` of a value, 1 million rows", linear, func(size int) job {
+			return toolJob(db[size], "profile", harness.Args{"value": "ITEM 1500000"}, `"value":"item 1500000"`)
+		}},
 		{"`db://tables`, 1 million rows", linear, func(size int) job { return listingJob(db[size], 2) }},
 	}
 }

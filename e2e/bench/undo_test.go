@@ -56,7 +56,9 @@ func measureOneRow(b *testing.B, db *testdb.Database) {
 		var times [2][]time.Duration
 		for id := range 2 * writes {
 			var reply harness.Reply
-			took := timed(func() { reply = clients[id%2].OK(b, "execute", harness.Args{"sql": fmt.Sprintf(write[1], tableName(0), id)}) })
+			took := timed(func() {
+				reply = clients[id%2].OK(b, "execute", harness.Args{"sql": fmt.Sprintf(write[1], tableName(0), id)})
+			})
 			if reply.JSON("affectedRows") != "1" || (reply.JSON("undoId") != "") != (id%2 == 0) {
 				b.Fatal(reply.Text)
 			}

@@ -26,6 +26,7 @@ func TestSessionLostWhileIdleIsReplaced(t *testing.T) {
 			for tool, args := range map[string]harness.Args{
 				"query": statement("SELECT 1"), "explain": statement(slowCount), "describe_table": {"table": "marks"},
 				"list_tables": nil, "schema": nil, "diagnose": {"topic": "activity"}, "search_schema": {"keyword": "n"},
+				"profile": {"table": "marks"},
 				"execute": statement(mark(1)), "transaction": steps(mark(2), mark(3)),
 			} {
 				proxy.Cut()

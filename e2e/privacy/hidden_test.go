@@ -37,6 +37,7 @@ func hiddenTablesAreAbsent(t *testing.T, s shop) {
 		{"describe_table", harness.Args{"table": "audit_trial"}}, {"describe_table", harness.Args{"table": "padlock"}},
 		{"query", harness.Args{"sql": "SELECT * FROM padlock"}}, {"query", harness.Args{"sql": "SELECT combinatio FROM teams"}},
 		{"explain", harness.Args{"sql": "DELETE FROM leads"}},
+		{"profile", harness.Args{"value": "a", "tables": "*"}}, {"profile", harness.Args{"table": "padlock"}},
 	} {
 		texts = append(texts, s.call(t, c.tool, c.args).Text)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -33,14 +34,20 @@ func TestProfileAgreesWithGroupBy(t *testing.T) {
 		}
 		db.Exec(t, "CREATE TABLE facts (big bigint, word varchar(20), price decimal(8,2), born date, spread int)",
 			"INSERT INTO facts VALUES "+strings.Join(rows, ", "))
-		reply := serve(t, db, readOnly).OK(t, "profile", args{"table": "FACTS", "columns": "big, Word,price,born,spread"})
+		client := serve(t, db, readOnly)
+		reply := client.OK(t, "profile", args{"table": "FACTS", "columns": "big, Word,price,born,spread"})
 		wantFields(t, reply, map[string]string{"rowsRead": "500", "sampled": "false", "columns.4.name": `"spread"`})
 		for _, column := range reply.List("columns") {
 			name := column.String("name")
-			figures := "SELECT count(*) - count(%[1]s), count(DISTINCT %[1]s), concat(min(%[1]s)), concat(max(%[1]s)) FROM facts"
-			got := []string{column.String("nulls"), column.String("distinct"), column.String("min"), column.String("max")}
+			figures := "SELECT count(*) - count(%[1]s), count(DISTINCT %[1]s), " +
+				"concat(min(%[1]s)), concat(max(%[1]s)) FROM facts"
+			var got []string
+			for _, field := range []string{"nulls", "distinct", "min", "max"} {
+				got = append(got, column.String(field))
+			}
 			wantList(t, got, db.Rows(t, fmt.Sprintf(figures, name))[0]...)
-			groups := db.Rows(t, fmt.Sprintf("SELECT count(*) FROM facts WHERE %[1]s IS NOT NULL GROUP BY %[1]s ORDER BY 1 DESC", name))
+			const grouping = "SELECT count(*) FROM facts WHERE %[1]s IS NOT NULL GROUP BY %[1]s ORDER BY 1 DESC"
+			groups := db.Rows(t, fmt.Sprintf(grouping, name))
 			if top := column.List("top"); len(top) != min(len(groups), 30) {
 				t.Fatalf("%d groups, but %s", len(groups), column.Text)
 			}
@@ -67,7 +74,7 @@ func TestProfileSamplesAcrossTheTable(t *testing.T) {
 			"CREATE TABLE coded (id varchar(20) PRIMARY KEY, era varchar(3))"+pick(db, " WITHOUT ROWID", "", ""),
 			"INSERT INTO coded SELECT concat('A-', 100000 + n)"+from,
 			"CREATE VIEW picked AS SELECT id, era FROM gaps",
-			"CREATE VIEW keyless AS SELECT n"+strings.TrimSuffix(strings.Replace(from, "END", "END AS era", 1), " ORDER BY n"))
+			"CREATE VIEW keyless AS SELECT n, "+era+" AS era FROM numbers WHERE n < 60000")
 		client := serveAsReleased(t, db, readOnly)
 		for _, table := range []string{"gaps", "coded", "picked", "keyless"} {
 			reply := client.OK(t, "profile", args{"table": table})
@@ -78,7 +85,8 @@ func TestProfileSamplesAcrossTheTable(t *testing.T) {
 			wantFields(t, reply, map[string]string{"sampled": "true", "columns.1.top.1.0": `"new"`})
 			contains(t, reply.String("hint"), "sample", "across")
 			share := number("columns.1.top.1.1") / number("rowsRead")
-			if math.Abs(share-0.25) > 0.06 || math.Abs(number("rowCount")/rows-1) > 0.2 || number("rowsRead") > rows*0.8 {
+			sizeError := math.Abs(number("rowCount")/rows - 1)
+			if math.Abs(share-0.25) > 0.06 || sizeError > 0.2 || number("rowsRead") > rows*0.8 {
 				t.Errorf("a quarter of %d rows is new, but: %s", rows, reply.Text)
 			}
 			if reply.JSON("rowCountIsEstimate") == "false" {
@@ -90,11 +98,13 @@ func TestProfileSamplesAcrossTheTable(t *testing.T) {
 
 func loadPeople(t *testing.T, db *testdb.Database) {
 	t.Helper()
-	db.Exec(t, "CREATE TABLE people (id int PRIMARY KEY, code varchar(9) UNIQUE, city varchar(40), email varchar(40), meta "+
-		pick(db, "text", "jsonb", "json")+")",
-		`INSERT INTO people VALUES (1, 'a1', 'São Paulo', 'ann@paulo.example', '{"home":{"address":"Rua 1, SÃO PAULO"}}'),
+	db.Exec(t, "CREATE TABLE people (id int PRIMARY KEY, code varchar(9) UNIQUE, city varchar(40), "+
+		"email varchar(40), meta "+pick(db, "text", "jsonb", "json")+")",
+		`INSERT INTO people VALUES
+			(1, 'a1', 'São Paulo', 'ann@paulo.example', '{"home":{"address":"Rua 1, SÃO PAULO"}}'),
 			(2, 'b2', 'São Paulo', 'bo@x.example', '{"tags":[{"label":"100%_[x]*"}]}'),
-			(3, 'c3', 'USA', 'cy@x.example', NULL), (4071, 'd4', 'East são paulo', NULL, NULL), (5, 'e5', 'USA', NULL, NULL)`,
+			(3, 'c3', 'USA', 'cy@x.example', NULL),
+			(4071, 'd4', 'East são paulo', NULL, NULL), (5, 'e5', 'USA', NULL, NULL)`,
 		"CREATE TABLE vault (secret varchar(40))", "INSERT INTO vault VALUES ('São Paulo')",
 		"CREATE VIEW contacts AS SELECT id, email AS address FROM people")
 }
@@ -106,16 +116,38 @@ func TestProfileFindsAValue(t *testing.T) {
 		reply := client.OK(t, "profile", args{"value": " SÃO PAULO ", "tables": "peo*"})
 		reply.Want(t, "matches.0", `{"table":"people","column":"city","value":"São Paulo","count":2}`)
 		wantList(t, reply.Pluck("matches", "column"), "city", "city", "meta")
-		for value, want := range map[string][]string{"100%_[X]*": {"meta"}, "1%0": nil, "s.o": nil, "';--\\": nil, "4071": {"id"}} {
+		for value, want := range map[string][]string{
+			"100%_[X]*": {"meta"}, "1%0": nil, "s.o": nil, "';--\\": nil, "4071": {"id"},
+		} {
 			reply := client.OK(t, "profile", args{"value": value})
 			wantList(t, reply.Pluck("matches", "column"), want...)
 			wantFields(t, reply, map[string]string{"skipped": "", "tablesSearched": "2"})
 		}
 		reply = client.OK(t, "profile", args{"table": "people", "columns": []string{"meta"}})
 		reply.Want(t, "columns.0.keys", `["home","home.address","tags","tags[].label"]`)
-		contains(t, client.Fail(t, "not_found", "profile", args{"table": "people", "columns": "citty"}).Text, "Did you mean city")
+		reply = client.Fail(t, "not_found", "profile", args{"table": "people", "columns": "citty"})
+		contains(t, reply.Text, "Did you mean city")
 		client.Fail(t, "invalid_argument", "profile", args{"value": strings.Repeat("x", 501)})
 		client.Fail(t, "invalid_argument", "profile", nil)
+	})
+}
+
+func TestProfileFindsNumbersAndDates(t *testing.T) {
+	eachEngine(t, func(t *testing.T, db *testdb.Database) {
+		db.Exec(t, "CREATE TABLE readings (level "+pick(db, "real", "real", "float")+", cost "+
+			pick(db, "numeric", "money", "decimal(6,1)")+", taken "+pick(db, "datetime", "timestamp", "datetime")+")",
+			"INSERT INTO readings VALUES (1.1, 1.1, '2024-02-29 13:45:00'), (11.1, 11.1, NULL)")
+		want := map[string][]string{"1.1": {"cost", "level"}, "2024-02-29T13:45": {"taken"}, "-1.1": nil}
+		if family(db) == harness.SQLite {
+			db.Exec(t, "INSERT INTO readings (cost) VALUES ('unknown')")
+			want["UNKNOWN"] = []string{"cost"}
+		}
+		client := serve(t, db, readOnly)
+		for value, columns := range want {
+			reply := client.OK(t, "profile", args{"value": value})
+			wantList(t, slices.Sorted(slices.Values(reply.Pluck("matches", "column"))), columns...)
+			reply.Want(t, "skipped", "")
+		}
 	})
 }
 
@@ -123,8 +155,10 @@ func TestSearchNamesWhatItDidNotReach(t *testing.T) {
 	eachEngine(t, func(t *testing.T, db *testdb.Database) {
 		loadPeople(t, db)
 		loadNumbers(t, db, 3)
-		db.Exec(t, "CREATE VIEW slow AS SELECT concat(a.n, b.n, c.n, d.n) AS word FROM numbers a, numbers b, numbers c, numbers d")
-		reply := serve(t, db, env{"QUERY_TIMEOUT_MS": "3000"}).OK(t, "profile", args{"value": "usa", "tables": "slow, people"})
+		db.Exec(t, "CREATE VIEW slow AS SELECT concat(a.n, b.n, c.n, d.n) AS word "+
+			"FROM numbers a, numbers b, numbers c, numbers d")
+		client := serve(t, db, env{"QUERY_TIMEOUT_MS": "3000"})
+		reply := client.OK(t, "profile", args{"value": "usa", "tables": "slow, people"})
 		contains(t, reply.JSON("skipped"), `{"table":"slow","reason":"timeout"}`)
 		contains(t, reply.String("hint"), "Time ran out")
 	}, harness.SQLite, harness.PostgreSQL)
@@ -137,7 +171,8 @@ func TestEmptyAnswerExplainsItself(t *testing.T) {
 		db.Exec(t, "CREATE TABLE labels (label varchar(20))", "INSERT INTO labels VALUES ('Heavy Metal')",
 			"INSERT INTO labels SELECT concat('label ', n) FROM numbers")
 		client := serve(t, db, readOnly)
-		const cities = "No row of people has city = 'United States'. Its values are 'USA', 'São Paulo', 'East são paulo'."
+		const cities = "No row of people has city = 'United States'. " +
+			"Its values are 'USA', 'São Paulo', 'East são paulo'."
 		for sql, want := range map[string]string{
 			"SELECT * FROM people WHERE city = 'United States'":                                           cities,
 			"SELECT count(*), sum(id) FROM people p WHERE 'United States' = p.city AND id > 0":            cities,
@@ -181,7 +216,9 @@ func TestExploringKeepsMasksAndHiddenTables(t *testing.T) {
 				`"tablesSearched":1,"matches":[],"skipped":[{"table":"people","column":"email","reason":"masked"}]`)
 			client.OK(t, "profile", args{"value": guess, "tables": "contacts"}).Want(t, "matches", "[]")
 		}
-		for _, sql := range []string{"SELECT id FROM people WHERE email = 'x'", "SELECT id FROM contacts WHERE address = 'x'"} {
+		for _, sql := range []string{
+			"SELECT id FROM people WHERE email = 'x'", "SELECT id FROM contacts WHERE address = 'x'",
+		} {
 			client.OK(t, "query", args{"sql": sql}).Want(t, "hint", "")
 		}
 	})

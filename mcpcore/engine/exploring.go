@@ -18,8 +18,10 @@ type Exploring struct {
 	// Without it no value can be searched for.
 	Contains string
 	Pattern  PatternStyle
-	// Conversions come before Text and Contains, for the column types in lower case that those would get wrong.
+	// Conversions come before any search of a column, for the types in lower case that it would get wrong.
 	Conversions map[string]string
+	// LooseTypes says that a column of numbers or dates may hold words too.
+	LooseTypes bool
 }
 
 // PatternStyle is the form in which [Exploring.Contains] takes its value.

@@ -33,7 +33,8 @@ func ExploringStatements(t *testing.T, d *engine.Dialect) []string {
 		t.Fatal(err)
 	}
 	defer registry.Close()
-	if err := registry.All()[0].Use(t.Context(), func(lease *conns.Lease) error { return r.explore(t, lease) }); err != nil {
+	err = registry.All()[0].Use(t.Context(), func(lease *conns.Lease) error { return r.explore(t, lease) })
+	if err != nil {
 		t.Fatal(err)
 	}
 	for _, template := range []string{d.Exploring.Pages, d.Exploring.Random, d.Exploring.Text, d.Exploring.Length} {
@@ -97,7 +98,8 @@ func (r *recorder) Inspect(context.Context, engine.Scope) (*engine.Catalog, erro
 	return &engine.Catalog{Tables: []engine.Table{r.table}}, nil
 }
 
-func (*recorder) Info() engine.Info                              { return engine.Info{Name: "recorder", DefaultPort: 1} }
+func (*recorder) Info() engine.Info { return engine.Info{Name: "recorder", DefaultPort: 1} }
+
 func (r *recorder) Open(engine.Config) (engine.Connector, error) { return r, nil }
 func (r *recorder) Connect(context.Context) (engine.Conn, error) { return r, nil }
 func (r *recorder) Dialect() *engine.Dialect                     { return r.dialect }

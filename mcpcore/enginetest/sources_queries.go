@@ -53,7 +53,7 @@ func (g *queryMaker) query(depth int) rowSource {
 
 // with declares a name that may be a table's too, and selects from it among others.
 func (g *queryMaker) with(depth int) rowSource {
-	body := g.query(depth-1)
+	body := g.query(depth - 1)
 	declared := rowSource{choose(g, "w", "t1", "t2"), g.newNames(len(body.columns))}
 	tables := g.tables
 	g.tables = slices.DeleteFunc(slices.Clone(tables), func(table rowSource) bool { return table.sql == declared.sql })
@@ -123,7 +123,7 @@ func (g *queryMaker) item(depth int) fromItem {
 	label := choose(g, fmt.Sprint("x", g.labels%5), fmt.Sprint("y", g.labels), choose(g, "a", "b", "t1", "t2"))
 	source := choose(g, choose(g, g.tables[:3]...), choose(g, g.tables...))
 	if depth > 0 && g.IntN(3) == 0 {
-		source = g.query(depth-1)
+		source = g.query(depth - 1)
 		source.sql = "(" + source.sql + ")"
 	}
 	source.sql += " " + label

@@ -11,5 +11,7 @@ func exploring() engine.Exploring {
 		Length:   "length({})",
 		Contains: `CAST({} AS text) COLLATE "C" ~ {value}`,
 		Pattern:  engine.PatternRegexp,
+
+		Conversions: map[string]string{"money": "CAST({} AS numeric)"},
 	}
 }

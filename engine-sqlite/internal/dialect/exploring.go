@@ -10,5 +10,7 @@ func exploring() engine.Exploring {
 		Length:   "length({})",
 		Contains: "CAST({} AS TEXT) GLOB {value}",
 		Pattern:  engine.PatternGlob,
+
+		LooseTypes: true,
 	}
 }

@@ -34,7 +34,8 @@ var classes = []struct {
 	{regexp.MustCompile(`^(blob|bytea|(var)?binary|raw|rowversion|hierarchyid)\b`), classBytes},
 	{regexp.MustCompile(`^(bool|boolean|bit)\b`), classFlag},
 	{regexp.MustCompile(`^(unsigned )?(tiny|small|medium|big ?)?int(eger|\d)?\b`), classNumber},
-	{regexp.MustCompile(`^(numeric|decimal|number|real|(binary_)?(float\d?|double)|(small)?money|year)\b`), classNumber},
+	{regexp.MustCompile(`^(numeric|decimal|number|(small)?money|year)\b`), classNumber},
+	{regexp.MustCompile(`^(real|(binary_)?(float\d?|double))\b`), classNumber},
 	{regexp.MustCompile(`^(small)?(date|time)(time|stamp)?(2|offset|tz)?\b`), classTime},
 }
 

@@ -17,7 +17,8 @@ func (p *profiler) collate(ctx context.Context, figures []*Column) error {
 	defer cancel()
 	var texts []*Column
 	for i, t := range p.tallies {
-		if t.hasText && t.class != classBulk && len(t.counts) > 1 && t.longest <= maxComparedBytes && t.keys.counts == nil {
+		isPlainText := t.hasText && t.class != classBulk && t.keys.counts == nil
+		if isPlainText && len(t.counts) > 1 && t.longest <= maxComparedBytes {
 			texts = append(texts, figures[i])
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/encode"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 )
 
 const (
@@ -57,8 +58,20 @@ func (e explainer) describe(ctx context.Context, f filter) string {
 	if f.isPattern() {
 		operator = f.compare.Operator
 	}
-	return fmt.Sprintf(form, f.Table.Name.Name, e.subjectName(f), operator, quote(shown),
+	hint := fmt.Sprintf(form, f.Table.Name.Name, e.subjectName(f), operator, e.valueName(f, shown),
 		seen.sentence(strings.Trim(shown, "% ")))
+	if f.Table.RowsFiltered {
+		hint += " " + FilteredRows
+	}
+	return hint
+}
+
+// valueName spells the value as the statement does, unless it is a parameter.
+func (e explainer) valueName(f filter, text string) string {
+	if sqltree.All[*sqltree.Param](f.value) != nil {
+		return quote(text)
+	}
+	return encode.Clip(e.tree.Text(f.value), hintValueBytes)
 }
 
 func (e explainer) subjectName(f filter) string {

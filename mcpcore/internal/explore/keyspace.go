@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/resolve"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 )
@@ -45,11 +46,11 @@ func leadingColumns(table *engine.Table) (names []string) {
 			continue
 		}
 		name := index.Columns[0]
-		required := slices.ContainsFunc(table.Columns, func(c engine.Column) bool { return c.Name == name && !c.Nullable })
+		column := catalog.FindColumn(table, name)
 		switch {
 		case index.Primary:
 			names = slices.Insert(names, 0, name)
-		case required:
+		case column != nil && !column.Nullable:
 			names = append(names, name)
 		}
 	}

@@ -27,7 +27,8 @@ func nearest(wanted string, values []string) []string {
 }
 
 func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	isMark := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.FieldsFunc(strings.ToLower(text), isMark)
 }
 
 // abbreviates reports whether short has about the initials of long, as USA has of United States.

@@ -26,9 +26,22 @@ var (
 // maxDigits is the longest number that every server reads.
 const maxDigits = 38
 
+// singlePrecision are the types that hold only the nearest that they can to a decimal fraction.
+var singlePrecision = engine.NewWords("REAL FLOAT FLOAT4 BINARY_FLOAT")
+
+// classOf returns the class as which a column is searched.
+func (n needle) classOf(column *engine.Column) class {
+	declared := classOf(column)
+	isWord := strings.ContainsFunc(n.text, unicode.IsLetter) && !startsAsTime.MatchString(n.text)
+	if n.sql.LooseTypes && isWord && (declared == classNumber || declared == classTime || declared == classFlag) {
+		return classOther
+	}
+	return declared
+}
+
 // suits reports whether a column could hold the value.
 func (n needle) suits(column *engine.Column) bool {
-	switch classOf(column) {
+	switch n.classOf(column) {
 	case classNumber:
 		return len(n.text) <= maxDigits && decimalText.MatchString(n.text)
 	case classTime:
@@ -40,7 +53,7 @@ func (n needle) suits(column *engine.Column) bool {
 	}
 }
 
-// operand returns a column's SQL in a form that can be searched as text.
+// operand returns a column's SQL in a form that can be searched.
 func (n needle) operand(column *engine.Column, quoted string) string {
 	if conversion := n.sql.Conversions[typeWord(column)]; conversion != "" {
 		return apply(conversion, quoted)
@@ -51,9 +64,12 @@ func (n needle) operand(column *engine.Column, quoted string) string {
 // test returns the condition that a column holds the value, and adds its parameters to q.
 func (n needle) test(column *engine.Column, quoted string, q *query) string {
 	spellings := []string{n.text}
-	switch classOf(column) {
+	switch n.classOf(column) {
 	case classNumber:
-		return quoted + " = " + n.text
+		if strings.Contains(n.text, ".") && singlePrecision[strings.ToUpper(typeWord(column))] {
+			return fmt.Sprintf("ABS(%s - (%s)) <= ABS(%[2]s) * 0.00000006", quoted, n.text)
+		}
+		return n.operand(column, quoted) + " = " + n.text
 	case classTime:
 		spellings = append(spellings, timeMarks.Replace(n.text))
 	default:

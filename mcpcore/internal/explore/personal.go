@@ -48,8 +48,8 @@ func ReviewDocuments(ctx context.Context, lease *conns.Lease) (warnings []string
 		found = append(found[:maxReviewed], fmt.Sprintf("and %d more", more))
 	}
 	if len(found) > 0 {
-		warnings = append(warnings, "The JSON in these columns looks personal, and MASK_COLUMNS could keep it from the model: "+
-			strings.Join(found, ", ")+".")
+		const lead = "The JSON in these columns looks personal, and MASK_COLUMNS could keep it from the model: "
+		warnings = append(warnings, lead+strings.Join(found, ", ")+".")
 	}
 	if !s.canGoOn(ctx) {
 		warnings = append(warnings, "There was no time to look for personal data in the JSON of every table.")
@@ -57,7 +57,8 @@ func ReviewDocuments(ctx context.Context, lease *conns.Lease) (warnings []string
 	return warnings, nil
 }
 
-func (s session) personalDocuments(ctx context.Context, table *engine.Table, name string, wanted class) (found []string) {
+func (s session) personalDocuments(ctx context.Context, table *engine.Table, name string, wanted class,
+) (found []string) {
 	var columns []string
 	for i, column := range table.Columns {
 		mayHoldJSON := wanted == classJSON || longText.MatchString(column.Type)

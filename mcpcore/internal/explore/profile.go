@@ -79,7 +79,8 @@ func (s session) newProfiler(table *engine.Table) *profiler {
 var errTooMuch = errors.New("the rows are too large to be profiled; name fewer columns")
 
 // ProfileOf profiles these columns of a table or a view.
-func ProfileOf(ctx context.Context, lease *conns.Lease, table *engine.Table, columns []engine.Column) (*Profile, error) {
+func ProfileOf(ctx context.Context, lease *conns.Lease, table *engine.Table, columns []engine.Column,
+) (*Profile, error) {
 	p := newSession(lease).newProfiler(table)
 	masked, err := p.masked(ctx, table)
 	if err != nil {
@@ -88,8 +89,9 @@ func ProfileOf(ctx context.Context, lease *conns.Lease, table *engine.Table, col
 	profile := &Profile{Columns: make([]Column, len(columns))}
 	var figures []*Column
 	for i, column := range columns {
-		profile.Columns[i] = Column{Name: column.Name, Masked: slices.Contains(masked, column.Name), Denied: column.Denied}
-		if !profile.Columns[i].Masked && !column.Denied {
+		isMasked := slices.Contains(masked, column.Name)
+		profile.Columns[i] = Column{Name: column.Name, Masked: isMasked, Denied: column.Denied}
+		if !isMasked && !column.Denied {
 			p.read = append(p.read, readColumn{column.Name, classOf(&column)})
 			figures = append(figures, &profile.Columns[i])
 		}

@@ -116,7 +116,8 @@ func (s *searcher) cheapestFirst(ctx context.Context, tables []engine.Table) []e
 		}
 		return count.Rows * int64(len(table.Columns))
 	}
-	return slices.SortedStableFunc(slices.Values(tables), func(a, b engine.Table) int { return cmp.Compare(cost(a), cost(b)) })
+	byCost := func(a, b engine.Table) int { return cmp.Compare(cost(a), cost(b)) }
+	return slices.SortedStableFunc(slices.Values(tables), byCost)
 }
 
 func (s *searcher) skip(table engine.Name, column string, err error) {
@@ -214,7 +215,7 @@ func (s *searcher) addMatches(ctx context.Context, table *engine.Table, column *
 		values = []Count{{Rows: total}} // where the value is stored is still worth telling
 	}
 	for _, value := range values {
-		exact := classOf(column) == classNumber || strings.EqualFold(value.Value.String(), s.needle.text)
+		exact := s.needle.classOf(column) == classNumber || strings.EqualFold(value.Value.String(), s.needle.text)
 		s.Matches = append(s.Matches, Match{Table: table.Name, Column: column.Name, Count: value, Exact: exact})
 		total -= value.Rows
 	}
@@ -222,16 +223,18 @@ func (s *searcher) addMatches(ctx context.Context, table *engine.Table, column *
 }
 
 // valuesWith returns a few values of a column that hold the needle: those that hold nothing else, then the commonest.
-func (s session) valuesWith(ctx context.Context, n needle, table *engine.Table, column *engine.Column) ([]Count, error) {
+func (s session) valuesWith(ctx context.Context, n needle, table *engine.Table, column *engine.Column,
+) ([]Count, error) {
 	var q query
 	quoted := s.dialect.Quote(column.Name)
 	shown, order := quoted, ""
-	if c := classOf(column); c != classNumber && c != classTime {
+	if !slices.Contains([]class{classNumber, classTime}, n.classOf(column)) {
 		shown = apply(n.sql.Text, n.operand(column, quoted))
 		length := apply(n.sql.Length, "held")
 		order = fmt.Sprintf("CASE WHEN %s <= %d THEN 0 ELSE 1 END, ", length, utf8.RuneCountInString(n.text))
 	}
-	matching := "SELECT " + shown + " AS held FROM " + s.dialect.QuoteName(table.Name) + " WHERE " + n.test(column, quoted, &q)
+	from := s.dialect.QuoteName(table.Name)
+	matching := "SELECT " + shown + " AS held FROM " + from + " WHERE " + n.test(column, quoted, &q)
 	grouped := "held, COUNT(*) FROM (" + matching + ") holders GROUP BY held ORDER BY " + order + "COUNT(*) DESC, held"
 	rows, err := s.rows(ctx, s.firstRows(valuesPerColumn, grouped), q.params...)
 	values := make([]Count, len(rows))

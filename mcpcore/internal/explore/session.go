@@ -23,6 +23,9 @@ const (
 	timerLead = 25 * time.Millisecond
 )
 
+// FilteredRows is what to say of figures from a table with [engine.Table.RowsFiltered].
+const FilteredRows = "Row security may hide rows from this account."
+
 // A session sends the package's queries.
 type session struct {
 	lease   *conns.Lease

@@ -182,6 +182,7 @@ func (w *windowSampler) queries(share float64) []query {
 
 // union selects from each stretch by itself, since a planner may answer a long OR with a scan.
 func (w *windowSampler) union(stretches []stretch, list func(i int) string) (queries []query) {
+	const form = "SELECT %s FROM %s WHERE %s >= %s AND %[3]s < %[5]s"
 	next := 0
 	perQuery := min(windowsPerQuery, columnsPerQuery/(len(w.table.Columns)+1)+1)
 	for batch := range slices.Chunk(stretches, perQuery) {
@@ -189,7 +190,7 @@ func (w *windowSampler) union(stretches []stretch, list func(i int) string) (que
 		selects := make([]string, len(batch))
 		for i, s := range batch {
 			start, end := w.space.key(s.start, &q), w.space.key(s.end, &q)
-			selects[i] = fmt.Sprintf("SELECT %s FROM %s WHERE %s >= %s AND %[3]s < %[5]s", list(next), w.from, w.key, start, end)
+			selects[i] = fmt.Sprintf(form, list(next), w.from, w.key, start, end)
 			next++
 		}
 		q.sql = strings.Join(selects, " UNION ALL ")

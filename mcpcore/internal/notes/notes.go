@@ -111,7 +111,7 @@ func (n *Notes) Review(visible *catalog.Snapshot, hidden Hidden) (warnings []str
 	}
 	mentions := func(table engine.Name) bool { return hidden.Mentioned(n.parts[table]) }
 	if hidden.Mentioned(n.General) || slices.ContainsFunc(n.Tables, mentions) {
-		warnings = append(warnings, "NOTES_FILE mentions a hidden table outside that table's own part, where it is shown.")
+		warnings = append(warnings, "NOTES_FILE mentions a hidden table in text that is shown.")
 	}
 	return warnings
 }

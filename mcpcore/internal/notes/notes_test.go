@@ -30,7 +30,8 @@ func read(t *testing.T, content string) *notes.Notes {
 	if err != nil {
 		t.Fatal(err)
 	}
-	visible := catalog.NewSnapshot(&engine.Catalog{SearchPath: []string{"public"}, Tables: []engine.Table{{Name: orderLines}}})
+	tables := []engine.Table{{Name: orderLines}}
+	visible := catalog.NewSnapshot(&engine.Catalog{SearchPath: []string{"public"}, Tables: tables})
 	return file.For(visible, notes.Hidden{
 		Name:      func(name engine.Name) bool { return strings.EqualFold(name.Name, "pay_slips") },
 		Mentioned: func(string) bool { return false },
@@ -40,14 +41,15 @@ func read(t *testing.T, content string) *notes.Notes {
 func TestHeadingsAsPeopleWriteThem(t *testing.T) {
 	for _, form := range []string{
 		"## NAME", "##NAME", "  ## NAME ##  ", "## `NAME`", "## **NAME**", `## public."NAME"`, "## [public].[NAME]",
-		"## Table: NAME", "## The NAME table", "## NAME — the details", "## NAME (old)", "## other, NAME", "NAME\n-----",
-		"## 2. NAME", "##\tNAME",
+		"## Table: NAME", "## The NAME table", "## NAME — the details", "## NAME (old)", "## other, NAME",
+		"NAME\n-----", "## 2. NAME", "##\tNAME",
 	} {
 		for _, spell := range []func(string) string{strings.ToUpper, strings.NewReplacer("_", `\_`).Replace} {
 			part := func(name, body string) string {
 				return strings.Replace(form, "NAME", spell(name), 1) + "\n" + body + "\n\n"
 			}
-			n := read(t, "First.\n\n"+part("order_lines", "Own.\n### More\nToo.")+part("pay_slips", "Secret.")+"# End\nLast.")
+			parts := part("order_lines", "Own.\n### More\nToo.") + part("pay_slips", "Secret.")
+			n := read(t, "First.\n\n"+parts+"# End\nLast.")
 			if n.General != "First.\n\n# End\nLast." || !strings.HasSuffix(n.Of(orderLines), "Own.\n### More\nToo.") {
 				t.Errorf("%q: the general part is %q, and the table's %q", form, n.General, n.Of(orderLines))
 			}
@@ -73,7 +75,8 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 			t.Errorf("%q gave %q", saved, got)
 		}
 	}
-	for saved, want := range map[string]string{"PK\x03\x04\x00": "not plain text", strings.Repeat("x", 1<<20+1): "limit"} {
+	refused := map[string]string{"PK\x03\x04\x00": "not plain text", strings.Repeat("x", 1<<20+1): "limit"}
+	for saved, want := range refused {
 		if _, err := open(t, saved); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

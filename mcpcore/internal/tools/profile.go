@@ -92,6 +92,9 @@ func runProfile(ctx context.Context, c *call) (any, error) {
 		if err != nil {
 			return nil, err
 		}
+		if found.RowsFiltered {
+			c.warn(explore.FilteredRows)
+		}
 		c.trail.rows = profile.RowsRead
 		return c.profileReply(snapshot.Short(found.Name), profile), nil
 	})
@@ -130,7 +133,8 @@ func noSuchColumn(table *engine.Table, name string) error {
 }
 
 func (c *call) profileReply(table engine.Name, profile *explore.Profile) *profileReply {
-	reply := &profileReply{Table: table.String(), RowsRead: profile.RowsRead, Sampled: profile.Coverage != explore.AllRows}
+	sampled := profile.Coverage != explore.AllRows
+	reply := &profileReply{Table: table.String(), RowsRead: profile.RowsRead, Sampled: sampled}
 	const caveat = "Every figure is of those rows alone, so rare values and the true range may be missed. " +
 		"Use query for exact counts."
 	switch profile.Coverage {
@@ -173,7 +177,8 @@ func (c *call) columnProfile(column explore.Column, detail profileDetail, marks 
 		top = slices.DeleteFunc(slices.Clone(top), func(count explore.Count) bool { return count.Rows == 1 })
 		top = top[:min(len(top), fewValues/2)]
 	}
-	entry.Top = takeClipped(&encode.Budget{Left: detail.topBytes}, marks, top, func(count explore.Count) [2]json.RawMessage {
+	topRoom := &encode.Budget{Left: detail.topBytes}
+	entry.Top = takeClipped(topRoom, marks, top, func(count explore.Count) [2]json.RawMessage {
 		return [2]json.RawMessage{c.cell(count.Value, detail.valueBytes, marks), encode.Marshal(count.Rows)}
 	})
 	entry.Keys = encode.Take(&encode.Budget{Left: detail.keyBytes}, column.Keys)

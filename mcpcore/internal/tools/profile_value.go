@@ -56,7 +56,8 @@ func (c *call) findValue(ctx context.Context, value string, wanted []string) (an
 	case strings.ContainsRune(value, 0):
 		return nil, invalid("value may not hold the character NUL.")
 	case len(wanted) > maxNamedTables:
-		return nil, invalid("tables may hold at most %d names.", maxNamedTables).WithHint("Use a glob, such as sales_*.")
+		return nil, invalid("tables may hold at most %d names.", maxNamedTables).
+			WithHint("Use a glob, such as sales_*.")
 	}
 	return reading(ctx, c, func(ctx context.Context, lease *conns.Lease) (any, error) {
 		snapshot, err := lease.Catalog().Columns(ctx)
@@ -70,6 +71,9 @@ func (c *call) findValue(ctx context.Context, value string, wanted []string) (an
 		findings, err := explore.Search(ctx, lease, tables, value, c.tableProgress(len(tables)))
 		if err != nil {
 			return nil, err
+		}
+		if slices.ContainsFunc(tables, func(t engine.Table) bool { return t.RowsFiltered }) {
+			c.warn(explore.FilteredRows)
 		}
 		return c.valueReply(snapshot, value, findings), nil
 	})
