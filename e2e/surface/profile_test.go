@@ -1,6 +1,7 @@
 package surface
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -8,6 +9,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/any-db-mcp/any-db-mcp/e2e/internal/harness"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/enginetest/testdb"
@@ -164,6 +168,26 @@ func TestSearchNamesWhatItDidNotReach(t *testing.T) {
 	}, harness.SQLite, harness.PostgreSQL)
 }
 
+func TestSearchReportsProgress(t *testing.T) {
+	t.Parallel()
+	messages := make(chan string, 100)
+	client := harness.Start(t, harness.Options{Args: []string{"--demo"}, Client: &mcp.ClientOptions{
+		ProgressNotificationHandler: func(_ context.Context, req *mcp.ProgressNotificationClientRequest) {
+			messages <- req.Params.Message
+		},
+	}})
+	params := &mcp.CallToolParams{Name: "profile", Arguments: args{"value": "tea", "tables": "products, orders"}}
+	params.SetProgressToken("search")
+	_, err := client.Session.CallTool(t.Context(), params)
+	must(t, err)
+	select {
+	case message := <-messages:
+		contains(t, message, "1 of 2 tables")
+	case <-time.After(time.Minute):
+		t.Error("no progress was reported")
+	}
+}
+
 func TestEmptyAnswerExplainsItself(t *testing.T) {
 	eachEngine(t, func(t *testing.T, db *testdb.Database) {
 		loadPeople(t, db)
@@ -173,6 +197,10 @@ func TestEmptyAnswerExplainsItself(t *testing.T) {
 		client := serve(t, db, readOnly)
 		const cities = "No row of people has city = 'United States'. " +
 			"Its values are 'USA', 'São Paulo', 'East são paulo'."
+		if family(db) == harness.PostgreSQL {
+			const noRows = "SELECT generate_series(1, 0) FROM people WHERE city = 'USA'"
+			client.OK(t, "query", args{"sql": noRows}).Want(t, "hint", "")
+		}
 		for sql, want := range map[string]string{
 			"SELECT * FROM people WHERE city = 'United States'":                                           cities,
 			"SELECT count(*), sum(id) FROM people p WHERE 'United States' = p.city AND id > 0":            cities,

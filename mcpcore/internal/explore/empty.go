@@ -48,7 +48,7 @@ func (a *Answer) Explain(ctx context.Context, lease *conns.Lease, stmt conns.Che
 	}
 	e := explainer{session: newSession(lease), stmt: stmt, hasRows: a.hasRows}
 	tree, err := sqltree.Parse(stmt.Shape, e.dialect)
-	if err != nil || a.hasRows && !hasAggregate(tree) {
+	if err != nil || a.hasRows && !slices.ContainsFunc(sqltree.All[*sqltree.Call](tree.Root), isAggregate) {
 		return ""
 	}
 	e.filterReader = filterReader{tree, map[int]engine.Value{}}
@@ -144,6 +144,12 @@ func (e explainer) isOnlyCause(f filter) bool {
 	}
 	if len(root.Limits) > 1 || len(root.Limits) == 1 && !e.isPlainLimit(root.Limits[0]) {
 		return false
+	}
+	// Some functions give any number of rows, or none.
+	for _, call := range sqltree.All[*sqltree.Call](root) {
+		if !isAggregate(call) && (call.Start < f.compare.Start || call.Start >= f.compare.End) {
+			return false
+		}
 	}
 	return !e.hasRows || slices.ContainsFunc(body.Items, func(item *sqltree.Item) bool {
 		return strings.EqualFold(e.tree.Text(item.Value), "count(*)")

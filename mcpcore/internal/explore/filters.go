@@ -141,8 +141,4 @@ func givenColumns(bound *resolve.Result, condition sqltree.Expr) (names []string
 // aggregates are the usual functions that make a zero or a NULL out of no rows.
 var aggregates = engine.NewWords("COUNT COUNT_BIG SUM TOTAL AVG MIN MAX ARRAY_AGG STRING_AGG GROUP_CONCAT LISTAGG")
 
-func hasAggregate(tree *sqltree.Tree) bool {
-	return slices.ContainsFunc(sqltree.All[*sqltree.Call](tree.Root), func(call *sqltree.Call) bool {
-		return aggregates[strings.ToUpper(call.Name.Last())]
-	})
-}
+func isAggregate(call *sqltree.Call) bool { return aggregates[strings.ToUpper(call.Name.Last())] }
