@@ -52,7 +52,11 @@ func (q catalogQueries) filter(schemaColumn, tableColumn string) string {
 func (q catalogQueries) tableFilter() string { return q.filter("table_schema", "table_name") }
 
 func (q catalogQueries) tables() catalogQuery {
-	return catalogQuery{sql: loadSQL("tables", "{where}", q.tableFilter()), width: 7}
+	partitioned := "NULL"
+	if q.scope.Table != "" && !q.scope.ColumnsOnly { // For its options MariaDB opens each table.
+		partitioned = "create_options LIKE '%partitioned%'"
+	}
+	return catalogQuery{sql: loadSQL("tables", "{where}", q.tableFilter(), "{partitioned}", partitioned), width: 7}
 }
 
 func (q catalogQueries) columns(withExpressions bool) catalogQuery {

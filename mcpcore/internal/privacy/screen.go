@@ -149,7 +149,7 @@ func (s *Screen) withoutHidden(ctx context.Context, o engine.Object, holder *rel
 
 // namesHidden reports whether a text in the schema home names a hidden table, leaving aside the words of exempt.
 func (s *Screen) namesHidden(ctx context.Context, text, home string, exempt keys) (bool, error) {
-	if slices.ContainsFunc(s.hidden, func(name string) bool { return !sqlscan.IsWord(name) && mentions(text, name) }) {
+	if slices.ContainsFunc(s.hidden, func(name string) bool { return mentions(text, name) && !sqlscan.IsWord(name) }) {
 		return true, nil
 	}
 	for name := range sqlscan.Mentions(text) {

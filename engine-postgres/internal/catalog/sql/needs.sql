@@ -15,7 +15,8 @@
 ),
 direct (stage, class, oid) AS (
   SELECT p.stage, d.refclassid, d.refobjid
-  FROM part p JOIN pg_depend d ON d.classid = p.class AND d.objid = p.oid
+  -- OFFSET keeps the planner to the index, whatever the statistics of the catalog say.
+  FROM part p, LATERAL (SELECT * FROM pg_depend WHERE classid = p.class AND objid = p.oid OFFSET 0) d
   -- A sequence does not need the column that owns it.
   WHERE d.refobjid >= 16384 AND (d.deptype = 'n' OR d.deptype = 'i' AND d.classid = 'pg_type'::regclass)
   UNION
