@@ -20,7 +20,8 @@ var macros = [][2]string{
       FROM sys.computed_columns cc WHERE cc.object_id = $1.object_id AND cc.column_id = $1.column_id)
     ELSE CONCAT(N' ', TYPE_OF($1.user_type_id, $1),
       CASE WHEN $1.user_type_id <= 256 THEN N' COLLATE ' + $1.collation_name COLLATE DATABASE_DEFAULT END,
-      CASE WHEN $1.is_sparse = 1 THEN N' SPARSE' WHEN $1.is_column_set = 1 THEN N' COLUMN_SET FOR ALL_SPARSE_COLUMNS' END,
+      CASE WHEN $1.is_sparse = 1 THEN N' SPARSE'
+        WHEN $1.is_column_set = 1 THEN N' COLUMN_SET FOR ALL_SPARSE_COLUMNS' END,
       (SELECT CONCAT(CASE WHEN dc.is_system_named = 0 THEN N' CONSTRAINT ' + QUOTENAME(dc.name) END,
          N' DEFAULT ', SEEN(dc.definition))
        FROM sys.default_constraints dc WHERE dc.object_id = $1.default_object_id),
@@ -35,9 +36,11 @@ var macros = [][2]string{
 	{`TYPE_OF\(([\w.]+), (\w+)\)`, `(
     SELECT CASE
       WHEN ty.is_user_defined = 1 THEN NAME_OF(ty)
-      WHEN ty.name IN (N'char', N'varchar', N'nchar', N'nvarchar', N'binary', N'varbinary') THEN CONCAT(ty.name, N'(', CASE
+      WHEN ty.name IN (N'char', N'varchar', N'nchar', N'nvarchar', N'binary', N'varbinary')
+      THEN CONCAT(ty.name, N'(', CASE
         WHEN $2.max_length = -1 THEN N'max'
-        ELSE CAST($2.max_length / CASE WHEN ty.name IN (N'nchar', N'nvarchar') THEN 2 ELSE 1 END AS nvarchar(10)) END, N')')
+        ELSE CAST($2.max_length / CASE WHEN ty.name IN (N'nchar', N'nvarchar') THEN 2 ELSE 1 END AS nvarchar(10))
+      END, N')')
       WHEN ty.name IN (N'decimal', N'numeric') THEN CONCAT(ty.name, N'(', $2.precision, N',', $2.scale, N')')
       WHEN ty.name IN (N'time', N'datetime2', N'datetimeoffset') THEN CONCAT(ty.name, N'(', $2.scale, N')')
       ELSE ty.name
@@ -52,10 +55,13 @@ var macros = [][2]string{
 	{`END_LIST\(\)`, `FOR XML PATH(''), TYPE).value('.', 'nvarchar(max)'), 1, 2, N'')`},
 	{`NAME_OF\((\w+)\)`, `(QUOTENAME(SCHEMA_NAME($1.schema_id)) + N'.' + QUOTENAME($1.name)) COLLATE DATABASE_DEFAULT`},
 	{`TEXT_OF\(([\w.]+)\)`, `N'N' + QUOTENAME($1, N'''') COLLATE DATABASE_DEFAULT`},
-	{`SEEN\(([\w.]+)\)`, `COALESCE($1, N'(/* The account may not see this: grant VIEW DEFINITION. */)') COLLATE DATABASE_DEFAULT`},
+	{`SEEN\(([\w.]+)\)`, `COALESCE($1,
+    N'(/* The account may not see this: grant VIEW DEFINITION. */)') COLLATE DATABASE_DEFAULT`},
 }
 
-func (c *conn) readObjects(ctx context.Context, name string, scope engine.Scope, withCode bool) ([]engine.Object, error) {
+func (c *conn) readObjects(
+	ctx context.Context, name string, scope engine.Scope, withCode bool,
+) ([]engine.Object, error) {
 	query, flag := queries.Text(name), "0"
 	for _, macro := range macros {
 		query = regexp.MustCompile(macro[0]).ReplaceAllString(query, macro[1])
@@ -75,7 +81,8 @@ func (c *conn) Define(ctx context.Context, object engine.Object) ([]engine.Objec
 	isOther := func(o engine.Object) bool { return o.Kind != object.Kind || o.Name != object.Name }
 	switch {
 	case object.Kind == "index":
-		parts, err := c.readObjects(ctx, "define_table", engine.Scope{Schema: own.Schema, Table: object.Table.Name}, true)
+		holder := engine.Scope{Schema: object.Table.Schema, Table: object.Table.Name}
+		parts, err := c.readObjects(ctx, "define_table", holder, true)
 		return slices.DeleteFunc(parts, isOther), err
 	case !object.IsTable():
 		found, err := c.readObjects(ctx, "objects", own, true)

@@ -31,7 +31,8 @@ func (c *conn) Define(ctx context.Context, object engine.Object) (parts []engine
 
 // showCreate returns nothing for an object that the account may not see.
 func (in *inspection) showCreate(object engine.Object) (statement, sqlMode string, err error) {
-	err = in.each("SHOW CREATE "+strings.ToUpper(object.Kind)+" "+in.dialect.QuoteName(object.Name), func(row sqldb.Record) {
+	show := "SHOW CREATE " + strings.ToUpper(object.Kind) + " " + in.dialect.QuoteName(object.Name)
+	err = in.each(show, func(row sqldb.Record) {
 		switch object.Kind {
 		case "table", "view", "sequence":
 			statement = row.Text(1)

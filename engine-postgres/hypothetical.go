@@ -15,7 +15,9 @@ const findHypoPG = `SELECT pg_catalog.quote_ident(n.nspname) FROM pg_catalog.pg_
 JOIN pg_catalog.pg_namespace n ON n.oid = e.extnamespace WHERE e.extname = 'hypopg'`
 
 // TestIndex uses HypoPG, whose indexes exist only in the memory of the session, and outlive a rollback.
-func (c *conn) TestIndex(ctx context.Context, stmt engine.Statement, createIndex string) (before, after float64, err error) {
+func (c *conn) TestIndex(
+	ctx context.Context, stmt engine.Statement, createIndex string,
+) (before, after float64, err error) {
 	var schema string
 	find := wire.Step{SQL: findHypoPG, Receiver: wire.Each(func(row wire.Row) { schema = row.Text(0) })}
 	if err := c.readCatalog(ctx, 0, find); err != nil || schema == "" {
@@ -35,9 +37,9 @@ func (c *conn) TestIndex(ctx context.Context, stmt engine.Statement, createIndex
 		return []wire.Step{costed}
 	}
 	var created, forgotten string
-	create := wire.Step{SQL: "SELECT " + schema + ".hypopg_create_index($1)", Params: []wire.Param{wire.Text(createIndex)}}
+	create := wire.Step{SQL: "SELECT " + schema + ".hypopg_create_index($1)", Tag: &created}
 	forget := wire.Step{SQL: "SELECT " + schema + ".hypopg_reset()", Tag: &forgotten}
-	create.Tag = &created
+	create.Params = []wire.Param{wire.Text(createIndex)}
 	err = c.readBound(ctx, &stmt, &step, func() error {
 		trial := slices.Concat(explain(&before), []wire.Step{{SQL: "SAVEPOINT trial"}, create}, explain(&after))
 		trial[len(trial)-1].Sync = true

@@ -8,7 +8,8 @@ import (
 )
 
 // Objects runs a query whose rows are a kind, a name and a table, each of the last two with its schema before it,
-// and up to two pieces of code. The rows of one object come together and in order. IN_SCOPE is as for the other queries.
+// and up to two pieces of code. The rows of one object come together and in order.
+// IN_SCOPE is as for the other queries.
 func (c *CatalogReader) Objects(ctx context.Context, query string, scope engine.Scope) ([]engine.Object, error) {
 	var objects []engine.Object
 	var current engine.Object
@@ -34,8 +35,9 @@ func (c *CatalogReader) rowRuleSteps(table *engine.Table) (steps []catalogStep) 
 	}
 	if table.RowSecurity {
 		steps = append(steps, catalogStep{queries: c.Policies, dispensable: "policies", visit: func(r Record) {
-			policy := engine.Policy{Name: r.Text(0), Command: r.Text(1), Using: r.Text(2), Check: r.Text(3), Restrictive: true}
-			table.Policies = append(table.Policies, policy)
+			table.Policies = append(table.Policies, engine.Policy{
+				Name: r.Text(0), Command: r.Text(1), Using: r.Text(2), Check: r.Text(3), Restrictive: true,
+			})
 		}})
 	}
 	return steps

@@ -12,7 +12,8 @@ import (
 
 // steady are functions whose result depends only on their arguments in every dialect that has them, as an index needs.
 var steady = engine.NewWords(`LOWER UPPER TRIM BTRIM LTRIM RTRIM SUBSTR SUBSTRING LEFT RIGHT REPLACE REVERSE SPLIT_PART
-	MD5 LENGTH COALESCE IFNULL NVL JSON_EXTRACT JSON_UNQUOTE JSON_VALUE JSONB_EXTRACT_PATH_TEXT DATE DATE_TRUNC TRUNC YEAR`)
+	MD5 LENGTH COALESCE IFNULL NVL JSON_EXTRACT JSON_UNQUOTE JSON_VALUE JSONB_EXTRACT_PATH_TEXT
+	DATE DATE_TRUNC TRUNC YEAR`)
 
 // indexable returns the first column of a value that an index could hold: one that steady functions and JSON paths
 // compute from the columns of one table. Arithmetic is left out, since the filter can do without it.
@@ -24,7 +25,8 @@ func (b binder) indexable(value sqltree.Expr) (first resolve.Origin, ok bool) {
 		case *sqltree.Call:
 			ok = ok && !node.Windowed && steady[strings.ToUpper(b.tree.Text(node.Name))]
 		case *sqltree.Operation:
-			ok = ok && !slices.ContainsFunc(node.Operators, func(operator string) bool { return !strings.HasSuffix(operator, ">") })
+			isNoPath := func(operator string) bool { return !strings.HasSuffix(operator, ">") }
+			ok = ok && !slices.ContainsFunc(node.Operators, isNoPath)
 		case *sqltree.Cast:
 			// What a text means as a date depends on settings, and so does a cast of most columns to text.
 			origins, isColumn := b.column(node.Value)
@@ -77,7 +79,8 @@ func (b binder) keyText(value sqltree.Expr) string {
 	at := b.tree.Tokens[value.Extent().Start].Start
 	for _, column := range sqltree.All[*sqltree.Column](value) {
 		if start := b.tree.Tokens[column.Start].Start; start >= at {
-			text.WriteString(b.tree.SQL[at:start] + sqlscan.QuoteIfNeeded(b.origins(column)[0].Column.Name, b.tree.Dialect))
+			text.WriteString(b.tree.SQL[at:start])
+			text.WriteString(sqlscan.QuoteIfNeeded(b.origins(column)[0].Column.Name, b.tree.Dialect))
 			at = b.tree.Tokens[column.End-1].End
 		}
 	}
@@ -121,7 +124,8 @@ func (b binder) prefixed(c *sqltree.Compare) (found []condition) {
 		found = b.computed(c, true)
 	}
 	for _, origin := range origins {
-		if kind := strings.ToLower(origin.Column.Type); strings.Contains(kind, "char") || strings.Contains(kind, "text") {
+		kind := strings.ToLower(origin.Column.Type)
+		if strings.Contains(kind, "char") || strings.Contains(kind, "text") {
 			found = append(found, condition{Origin: origin, ranged: true})
 		}
 	}

@@ -119,7 +119,8 @@ func (s scan) suggestion(ctx context.Context, keys []key) string {
 	case !measured:
 		return ". This index would serve it: " + index
 	case after > before*worthwhile:
-		return fmt.Sprintf(". No index is suggested: with one, the planner's cost would be %.2f, against %.2f now.", after, before)
+		return fmt.Sprintf(". No index is suggested: with one, the planner's cost would be %.2f, against %.2f now.",
+			after, before)
 	default:
 		return fmt.Sprintf(". With an index the planner's cost falls from %.2f to %.2f. This index would serve it: %s",
 			before, after, index)

@@ -90,7 +90,8 @@ func (s *Snapshot) MatchObjects(objects []engine.Object, typed string) []engine.
 			isNamed := func(name engine.Name) bool {
 				return same(o.Name.Name, name.Name) && (name.Schema == "" || same(s.schemaOf(o.Name), name.Schema))
 			}
-			return slices.ContainsFunc(wanted, isNamed) || holder != nil && o.Table == holder.Name && same(o.Name.Name, member)
+			return slices.ContainsFunc(wanted, isNamed) ||
+				holder != nil && o.Table == holder.Name && same(o.Name.Name, member)
 		})
 		for _, schema := range s.SearchPath {
 			if near := keep(matches, func(o engine.Object) bool { return s.schemaOf(o.Name) == schema }); near != nil {

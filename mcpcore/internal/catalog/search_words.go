@@ -10,7 +10,7 @@ import (
 
 // wordsOf divides a keyword into words in lower case. A plural loses its ending, so that it finds the singular too.
 func wordsOf(keyword string) []string {
-	words := strings.FieldsFunc(strings.ToLower(keyword), func(r rune) bool { return strings.ContainsRune(" \t\r\n,\u00a0", r) })
+	words := strings.Fields(strings.ReplaceAll(strings.ToLower(keyword), ",", " "))
 	if len(words) < 2 {
 		return words
 	}
@@ -46,7 +46,9 @@ func (s *Snapshot) searchWords(words []string, limit int) (best []Match, total i
 		}
 		for j := range table.Columns {
 			column := &table.Columns[j]
-			own := [3]string{strings.ToLower(column.Name), strings.ToLower(column.Type), strings.ToLower(column.Comment)}
+			own := [3]string{
+				strings.ToLower(column.Name), strings.ToLower(column.Type), strings.ToLower(column.Comment),
+			}
 			if m := weigh(words, own, name); m.By != "" {
 				m.Table, m.Column = table, column
 				matches = append(matches, m)
@@ -95,10 +97,11 @@ func SearchObjects(objects []engine.Object, keyword string) []engine.Object {
 		if len(words) > 1 {
 			text += " " + o.Kind + " " + strings.ToLower(o.Table.Name)
 		}
+		isMissing := func(word string) bool { return !strings.Contains(text, word) }
 		switch {
-		case strings.EqualFold(o.Name.Name, keyword), o.Name.Schema != "" && strings.EqualFold(o.Name.String(), keyword):
+		case strings.EqualFold(o.Name.Name, keyword), strings.EqualFold(o.Name.String(), keyword):
 			exact = append(exact, o)
-		case len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }):
+		case len(words) > 0 && !slices.ContainsFunc(words, isMissing):
 			others = append(others, o)
 		}
 	}

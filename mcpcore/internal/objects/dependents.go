@@ -51,7 +51,8 @@ func (r Reader) Dependents(ctx context.Context, target *Target) (*Dependents, er
 	if err != nil {
 		return nil, err
 	}
-	s := &search{Reader: r, listed: listed, code: code, words: map[string]map[string]bool{}, found: map[engine.Object]bool{}}
+	s := &search{Reader: r, listed: listed, code: code}
+	s.words, s.found = map[string]map[string]bool{}, map[engine.Object]bool{}
 	for _, object := range target.Objects {
 		s.found[object] = true
 	}
@@ -60,8 +61,9 @@ func (r Reader) Dependents(ctx context.Context, target *Target) (*Dependents, er
 			return nil, err
 		}
 	}
-	for i := 0; i < len(s.List); i++ {
-		view := s.List[i].Object
+	for next := 0; next < len(s.List); { // the list grows on the way
+		view := s.List[next].Object
+		next++
 		if !strings.HasSuffix(view.Kind, "view") {
 			continue
 		}
@@ -91,7 +93,8 @@ func (s *search) addDirect(ctx context.Context, target *Target, object engine.Ob
 		return isOwn && !slices.Contains([]string{"trigger", "rule", "policy"}, d.Kind)
 	})
 	slices.SortStableFunc(direct, func(a, b Dependent) int {
-		return cmp.Or(strings.Compare(b.Kind, a.Kind), catalog.CompareNames(a.Table, b.Table), catalog.CompareNames(a.Name, b.Name))
+		return cmp.Or(strings.Compare(b.Kind, a.Kind),
+			catalog.CompareNames(a.Table, b.Table), catalog.CompareNames(a.Name, b.Name))
 	})
 	return s.add(ctx, append(direct, s.inCode(target, object)...), engine.Name{})
 }
@@ -134,7 +137,8 @@ func (s *search) viewsOn(ctx context.Context, object engine.Object, column strin
 			continue
 		}
 		uses, certain := s.binds(ctx, view, object, column)
-		if uses || !certain && (column == "" || s.holds(view.Definition, column) || strings.Contains(view.Definition, "*")) {
+		mayUse := column == "" || s.holds(view.Definition, column) || strings.Contains(view.Definition, "*")
+		if uses || !certain && mayUse {
 			views = append(views, Dependent{Object: catalog.ObjectOf(view), ByName: !uses})
 		}
 	}
@@ -147,7 +151,9 @@ func isNamedInSQL(object engine.Object) bool {
 }
 
 // binds reports whether a view's query is bound to a table or its column, and whether that could be told.
-func (s *search) binds(ctx context.Context, view *engine.Table, object engine.Object, column string) (uses, certain bool) {
+func (s *search) binds(
+	ctx context.Context, view *engine.Table, object engine.Object, column string,
+) (uses, certain bool) {
 	if !object.IsTable() {
 		return false, false
 	}
@@ -172,7 +178,8 @@ func (s *search) binds(ctx context.Context, view *engine.Table, object engine.Ob
 
 func (s *search) lookupFrom(view *engine.Table) resolve.Lookup {
 	return func(_ context.Context, named *sqltree.Table) (*engine.Table, error) {
-		name, ok := s.listed.Find(engine.Name{Schema: cmp.Or(named.Name.Qualifier(), view.Name.Schema), Name: named.Name.Last()})
+		schema := cmp.Or(named.Name.Qualifier(), view.Name.Schema)
+		name, ok := s.listed.Find(engine.Name{Schema: schema, Name: named.Name.Last()})
 		if !ok {
 			name, _ = s.listed.Find(named.Name.Object())
 		}
@@ -191,8 +198,10 @@ func (s *search) inTables(target *Target, object engine.Object) (found []Depende
 		return found
 	}
 	addKey := func(key engine.ForeignKey, columns []string) {
-		if target.Column == "" || slices.ContainsFunc(columns, func(name string) bool { return strings.EqualFold(name, target.Column) }) {
-			found = append(found, Dependent{Object: catalog.Member(&engine.Table{Name: key.From}, "foreign key", key.Name)})
+		isTarget := func(name string) bool { return strings.EqualFold(name, target.Column) }
+		if target.Column == "" || slices.ContainsFunc(columns, isTarget) {
+			holder := &engine.Table{Name: key.From}
+			found = append(found, Dependent{Object: catalog.Member(holder, "foreign key", key.Name)})
 		}
 	}
 	for _, key := range target.Snapshot.KeysTo(object.Name) {
@@ -210,21 +219,17 @@ func (s *search) inTables(target *Target, object engine.Object) (found []Depende
 // membersNaming returns the parts of a table that name a column of it, or an object of another kind.
 func (s *search) membersNaming(table *engine.Table, name, kind string) (found []Dependent) {
 	isColumn := kind == "column"
+	// A routine or a sequence may be called as a column is. Only a default cannot mean the column.
+	isNamesake := !isColumn && catalog.FindColumn(table, name) != nil
 	add := func(memberKind, member string, texts ...string) {
-		names := func(text string) bool {
-			// A routine or a sequence may be called as a column is.
-			return s.holds(text, name) && (isColumn || catalog.FindColumn(table, name) == nil || s.holds(text, "nextval"))
-		}
-		if slices.ContainsFunc(texts, names) {
+		if !isNamesake && slices.ContainsFunc(texts, func(text string) bool { return s.holds(text, name) }) {
 			found = append(found, Dependent{Object: catalog.Member(table, memberKind, member)})
 		}
 	}
 	for _, column := range table.Columns {
 		add("column", column.Name, column.Expression)
-		if column.Default != nil && !isColumn {
-			add("column", column.Name, *column.Default)
-		}
-		if kind == "type" && s.holds(column.Type, name) {
+		inDefault := !isColumn && column.Default != nil && s.holds(*column.Default, name)
+		if inDefault || kind == "type" && s.holds(column.Type, name) {
 			found = append(found, Dependent{Object: catalog.Member(table, "column", column.Name)})
 		}
 	}
@@ -245,7 +250,8 @@ func (s *search) inCode(target *Target, object engine.Object) (found []Dependent
 	}
 	for _, o := range s.code {
 		isOwn := target.Table != nil && o.Table == object.Name
-		runs := target.Column != "" && slices.ContainsFunc(target.Table.Triggers, func(t engine.Trigger) bool { return t.Routine == o.Name })
+		runsIt := func(t engine.Trigger) bool { return t.Routine == o.Name }
+		runs := target.Column != "" && slices.ContainsFunc(target.Table.Triggers, runsIt)
 		switch {
 		case slices.Contains([]string{"sequence", "type", "collation", "extension"}, o.Kind):
 		case target.Column != "" && !s.holds(o.Code, target.Column):

@@ -28,11 +28,13 @@ func (r Reader) Define(ctx context.Context, target *Target) (*Script, error) {
 		if len(more) == 0 {
 			return nil, engine.Errorf(engine.CodeNotFound, "The %s %q no longer exists.", object.Kind, object.Name)
 		}
-		parts = append(parts, slices.DeleteFunc(more, func(part engine.Object) bool { return slices.Contains(parts, part) })...)
+		isRepeated := func(part engine.Object) bool { return slices.Contains(parts, part) }
+		parts = append(parts, slices.DeleteFunc(more, isRepeated)...)
 	}
 	if target.Column != "" {
-		own := slices.IndexFunc(parts, func(part engine.Object) bool { return part.IsTable() && part.Name == target.Table.Name })
-		parts = parts[max(own, 0):][:1]
+		isOwn := func(part engine.Object) bool { return part.IsTable() && part.Name == target.Table.Name }
+		own := max(slices.IndexFunc(parts, isOwn), 0)
+		parts = parts[own : own+1]
 	}
 	visible, err := r.Screen.Visible(ctx, parts)
 	if err != nil {
@@ -58,7 +60,9 @@ func (r Reader) Define(ctx context.Context, target *Target) (*Script, error) {
 }
 
 // Calls returns the user-defined routines that a trigger runs or calls itself.
-func (r Reader) Calls(ctx context.Context, walker *route.Walker, trigger engine.Trigger) (names []engine.Name, err error) {
+func (r Reader) Calls(
+	ctx context.Context, walker *route.Walker, trigger engine.Trigger,
+) (names []engine.Name, err error) {
 	called := []engine.Name{trigger.Routine}
 	if trigger.Routine == (engine.Name{}) {
 		if called, err = walker.Calls(ctx, trigger.Body); err != nil {

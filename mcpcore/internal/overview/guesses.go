@@ -19,10 +19,12 @@ func (s Schema) withGuesses() Schema {
 		table := &s.Tables[i]
 		id := identifier(table)
 		for _, name := range namesForKey(table.Name.Name, id) {
-			targets[name] = append(targets[name], engine.ForeignKey{Name: guessName, To: table.Name, ToColumns: []string{id}})
+			key := engine.ForeignKey{Name: guessName, To: table.Name, ToColumns: []string{id}}
+			targets[name] = append(targets[name], key)
 		}
 	}
-	guessed := engine.Catalog{SearchPath: s.SearchPath, Tables: slices.Clone(s.Tables), ForeignKeys: slices.Clone(s.ForeignKeys)}
+	guessed := engine.Catalog{SearchPath: s.SearchPath, Tables: slices.Clone(s.Tables)}
+	guessed.ForeignKeys = slices.Clone(s.ForeignKeys)
 	for i := range s.Tables {
 		table := &s.Tables[i]
 		for _, column := range table.Columns {
@@ -45,13 +47,16 @@ func identifier(table *engine.Table) string {
 		return ""
 	}
 	for _, column := range table.Columns {
-		if name := plain(column.Name); name == "id" || slices.Contains(singulars(table.Name.Name), strings.TrimSuffix(name, "id")) &&
-			strings.HasSuffix(name, "id") {
+		owner, isID := strings.CutSuffix(plain(column.Name), "id")
+		if isID && (owner == "" || slices.Contains(singulars(table.Name.Name), owner)) {
 			return column.Name
 		}
 	}
 	return ""
 }
+
+// commonNames say nothing of the table whose key they are.
+var commonNames = strings.Fields("id code name key uuid number no num date day")
 
 // namesForKey returns the plain names by which other tables would refer to a table's identifier.
 func namesForKey(table, id string) (names []string) {
@@ -61,7 +66,7 @@ func namesForKey(table, id string) (names []string) {
 	for _, singular := range singulars(table) {
 		names = append(names, singular+plain(id))
 	}
-	if !slices.Contains([]string{"id", "code", "name", "key", "uuid", "number", "no", "num", "date", "day"}, plain(id)) {
+	if !slices.Contains(commonNames, plain(id)) {
 		names = append(names, plain(id))
 	}
 	return names
@@ -83,8 +88,11 @@ func singulars(table string) []string {
 	return forms
 }
 
-// guess picks the target of a column's key. Of several, it takes the one in the same schema that the column is named for.
-func (s Schema) guess(table *engine.Table, column engine.Column, targets []engine.ForeignKey) (engine.ForeignKey, bool) {
+// guess picks the target of a column's key.
+// Of several, it takes the one in the same schema that the column is named for.
+func (s Schema) guess(
+	table *engine.Table, column engine.Column, targets []engine.ForeignKey,
+) (engine.ForeignKey, bool) {
 	declared := func(key engine.ForeignKey) bool { return slices.Contains(key.FromColumns, column.Name) }
 	if len(targets) == 0 || table.Kind == engine.View || slices.ContainsFunc(s.KeysFrom(table.Name), declared) {
 		return engine.ForeignKey{}, false
@@ -95,7 +103,8 @@ func (s Schema) guess(table *engine.Table, column engine.Column, targets []engin
 	for _, preferred := range []func(engine.ForeignKey) bool{
 		func(key engine.ForeignKey) bool { return key.To.Schema == table.Name.Schema },
 		func(key engine.ForeignKey) bool {
-			return slices.ContainsFunc(singulars(key.To.Name), func(name string) bool { return strings.HasPrefix(plain(column.Name), name) })
+			begins := func(name string) bool { return strings.HasPrefix(plain(column.Name), name) }
+			return slices.ContainsFunc(singulars(key.To.Name), begins)
 		},
 	} {
 		if slices.ContainsFunc(targets, preferred) {

@@ -69,17 +69,16 @@ func (m literalMasker) clauses(tokens []sqlscan.Token) (clauses [][]sqlscan.Toke
 // replacement returns what is shown for token i of a clause, or nothing if it stays.
 func (m literalMasker) replacement(clause []sqlscan.Token, i int, concerned bool) string {
 	const quoted = "'" + Mask + "'"
-	follows := func(distance int, words ...string) bool {
-		return i >= distance && slices.ContainsFunc(words, clause[i-distance].Is)
-	}
+	follows := func(words ...string) bool { return i > 0 && slices.ContainsFunc(words, clause[i-1].Is) }
 	switch token := clause[i]; {
 	case token.Kind == sqlscan.String && token.Text[0] == '$':
-		return m.inBody(token.Text, concerned && !follows(1, "AS", "DO"))
+		return m.inBody(token.Text, concerned && !follows("AS", "DO"))
 	case !concerned:
-	case token.Kind == sqlscan.String && !follows(1, "COMMENT", "IS"):
+	case token.Kind == sqlscan.String && !follows("COMMENT", "IS"):
 		return quoted
 	case token.Kind != sqlscan.Number:
-	case m.always && !follows(1, "MODULUS", "REMAINDER"), follows(1, "DEFAULT"), follows(1, "=") && i > 1 && m.isMasked(clause[i-2]):
+	case m.always && !follows("MODULUS", "REMAINDER"), follows("DEFAULT"),
+		follows("=") && i > 1 && m.isMasked(clause[i-2]):
 		return quoted
 	}
 	return ""

@@ -58,7 +58,8 @@ func newObjectEntry(o engine.Object) objectEntry {
 func objectReader(ctx context.Context, lease *conns.Lease) (objects.Reader, error) {
 	definer, _ := lease.Conn.(engine.Definer)
 	screen, err := lease.Screen(ctx)
-	return objects.Reader{Catalog: lease.Catalog(), Dialect: lease.Conn.Dialect(), Definer: definer, Screen: screen}, err
+	reader := objects.Reader{Catalog: lease.Catalog(), Dialect: lease.Conn.Dialect(), Definer: definer, Screen: screen}
+	return reader, err
 }
 
 func runDefinition(ctx context.Context, c *call) (any, error) {
@@ -92,7 +93,9 @@ func runDefinition(ctx context.Context, c *call) (any, error) {
 }
 
 // dependents keeps the code of a large database from using up the call's time and taking the definition with it.
-func (c *call) dependents(ctx context.Context, reader objects.Reader, target *objects.Target) (*objects.Dependents, error) {
+func (c *call) dependents(
+	ctx context.Context, reader objects.Reader, target *objects.Target,
+) (*objects.Dependents, error) {
 	searching, cancel := context.WithTimeout(ctx, c.policy().QueryTimeout/2)
 	defer cancel()
 	dependents, err := reader.Dependents(searching, target)

@@ -93,7 +93,10 @@ func (c *call) describeCode(
 			err = cmp.Or(err, failure)
 			return c.clip(cmp.Or(shown, "(not shown)"), &d.cut)
 		}
-		return policyEntry{policy.Name, policy.Command, policy.Roles, show(policy.Using), show(policy.Check), policy.Restrictive}
+		return policyEntry{
+			Name: policy.Name, Command: policy.Command, Roles: policy.Roles,
+			Using: show(policy.Using), Check: show(policy.Check), Restrictive: policy.Restrictive,
+		}
 	})
 	return err
 }
