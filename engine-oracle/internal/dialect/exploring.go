@@ -11,7 +11,6 @@ func exploring() engine.Exploring {
 		Contains: "INSTR(LOWER({}), {value}) > 0",
 		Conversions: map[string]string{
 			"json":      "JSON_SERIALIZE({} RETURNING CLOB)",
-			"xmltype":   "XMLSERIALIZE(CONTENT {} AS CLOB)",
 			"date":      "TO_CHAR({}, 'YYYY-MM-DD HH24:MI:SS')",
 			"timestamp": "TO_CHAR({}, 'YYYY-MM-DD HH24:MI:SS.FF')",
 		},
