@@ -166,6 +166,8 @@ func TestEveryStatementParses(t *testing.T) {
 	setting := regexp.MustCompile(`^(ALTER SESSION SET \w+ = )(\d+|ALL|"\w+")$`)
 	for i, text := range texts {
 		texts[i] = setting.ReplaceAllString(text, "${1}x")
+		// Nor does it know the RETURNING clause of JSON_SERIALIZE.
+		texts[i] = strings.ReplaceAll(texts[i], " RETURNING CLOB)", ")")
 	}
 	input, err := json.Marshal(texts)
 	must(t, err)
