@@ -72,3 +72,16 @@ CREATE TABLE events (yr int) ON yearly (yr);
 CREATE SYNONYM happenings FOR dbo.events
 -- [special-kinds]
 events: partitioned table
+-- [awkward]
+CREATE TYPE dbo.code FROM varchar(10) NOT NULL;
+CREATE SEQUENCE dbo.tickets AS int START WITH 100 INCREMENT BY 5;
+GO
+CREATE TABLE items (
+  id int IDENTITY(7, 3) CONSTRAINT items_key PRIMARY KEY, [Odd ]]name] nvarchar(20) COLLATE Latin1_General_BIN2 DEFAULT N'a''c;',
+  owner dbo.code, ticket int DEFAULT NEXT VALUE FOR dbo.tickets, room int CONSTRAINT small CHECK (room < 99),
+  twice AS (room * 2) PERSISTED, parent int CONSTRAINT items_parent REFERENCES items (id)
+);
+CREATE INDEX items_room ON items (room DESC) INCLUDE (ticket) WHERE room IS NOT NULL;
+GO
+CREATE TRIGGER items_stamp ON items AFTER UPDATE AS SET NOCOUNT ON;
+GO
