@@ -50,8 +50,14 @@ func newRows(t testing.TB, engineName string, count int) *testdb.Database {
 // newTables returns a database of count tables with ten columns each, of which the last table has the needle.
 func newTables(t testing.TB, engineName string, count int) *testdb.Database {
 	db := harness.NewDatabase(t, engineName)
+	addTables(t, db, 0, count)
+	return db
+}
+
+// addTables brings a database from one number of such tables to another.
+func addTables(t testing.TB, db *testdb.Database, from, count int) {
 	const batch = 100 // PostgreSQL holds a lock on each until the batch ends
-	for done := 0; done < count; done += batch {
+	for done := from; done < count; done += batch {
 		script := joined(min(batch, count-done), ";\n", func(i int) string {
 			last := "code"
 			if done+i == count-1 {
@@ -63,7 +69,6 @@ func newTables(t testing.TB, engineName string, count int) *testdb.Database {
 		db.Exec(t, "BEGIN", script, "COMMIT")
 	}
 	settle(t, db)
-	return db
 }
 
 func tableName(i int) string { return fmt.Sprintf("table_%05d", i) }

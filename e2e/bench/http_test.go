@@ -2,85 +2,168 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"slices"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/any-db-mcp/any-db-mcp/e2e/internal/harness"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 )
 
 const token = "bench-token"
 
-// BenchmarkHTTP has clients, each with a session and a connection of its own, read rows by key
-// from PostgreSQL with no pause.
+// BenchmarkHTTP has clients, each with a connection of its own, read rows by key from PostgreSQL with no pause.
 func BenchmarkHTTP(b *testing.B) {
-	const rowCount, duration = 1_000_000, 5 * time.Second
-	db := newRows(b, harness.PostgreSQL, rowCount)
-	query := ours(b, nil).Query
-	for _, count := range []int{1, 16, 200} {
-		b.Run(fmt.Sprint(count, " clients"), func(b *testing.B) {
-			server := harness.StartHTTP(b, harness.Options{Env: harness.Env{
-				"DB_URL": db.URL(), "PERMISSION_MODE": "readonly", "MCP_AUTH_TOKEN": token,
-			}})
-			clients := make([]*httpClient, count)
-			for i := range clients {
-				clients[i] = openSession(b, server.URL)
+	const rowCount = 1_000_000
+	db := newRows(b, harness.PostgreSQL, rowCount).Config
+	c := scores{servers: slices.DeleteFunc(contenders(b), func(s server) bool { return s.HTTP == nil })}
+	maps.Copy(c.servers[0].Env, harness.Env{
+		"MCP_TRANSPORT": "http", "MCP_HTTP_PORT": "${listen}", "MCP_AUTH_TOKEN": token,
+	})
+	var rows []string
+	for _, l := range []load{
+		{"16 clients, with sessions", 16, sessionRevision}, {"16 clients, without", 16, newestRevision},
+		{"200 clients, with sessions", 200, sessionRevision},
+	} {
+		measures := []string{l.name + ", " + rate, l.name + ", p99, ms", l.name + ", processor time a call, ms"}
+		rows = append(rows, measures...)
+		for c.round = range *rounds {
+			for _, s := range c.servers {
+				for i, value := range l.measure(b, s, db, rowCount) {
+					c.record(s, measures[i], value)
+				}
 			}
-			latencies := make([][]float64, count)
-			var group sync.WaitGroup
-			start := time.Now()
-			for i, client := range clients {
-				group.Go(func() {
-					random := rand.New(rand.NewPCG(1, uint64(i)))
-					for time.Since(start) < duration {
-						q := rowsFrom(random.IntN(rowCount), 1)
-						sent := time.Now()
-						reply, err := client.request("tools/call", toolCall(query, q.input))
-						latencies[i] = append(latencies[i], milliseconds(time.Since(sent)))
-						if err == nil {
-							err = q.check(reply)
-						}
-						if err != nil {
-							b.Errorf("%v, in %.500s", err, reply)
-							return
-						}
-					}
-				})
-			}
-			group.Wait()
-			elapsed, all := time.Since(start), slices.Concat(latencies...)
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(float64(len(all))/elapsed.Seconds(), "calls/s")
-			b.ReportMetric(quantile(all, 0.5), "p50-ms")
-			b.ReportMetric(quantile(all, 0.99), "p99-ms")
-			b.ReportMetric(server.PeakMegabytes(b), "peak-MB")
-		})
+		}
 	}
+	fmt.Printf("\n%s\n", c.table("HTTP", rows))
+	b.ReportMetric(0, "ns/op")
+}
+
+// A load is a number of clients that speak one revision.
+type load struct {
+	name     string
+	clients  int
+	revision string
+}
+
+// measure returns the calls a second, their 99th percentile, and the server's processor time for each.
+func (l load) measure(b *testing.B, s server, db engine.Config, rowCount int) []float64 {
+	const warmUp, duration = time.Second / 4, time.Second
+	url, stop := s.listen(b, db)
+	defer stop()
+	clients := make([]*httpClient, l.clients)
+	for i := range clients {
+		clients[i] = openClient(b, url, s, l.revision)
+		clients[i].random = rand.New(rand.NewPCG(1, uint64(i)))
+		defer clients[i].CloseIdleConnections()
+	}
+	run := func(limit time.Duration) []float64 {
+		latencies := make([][]float64, len(clients))
+		var group sync.WaitGroup
+		for i, client := range clients {
+			group.Go(func() { latencies[i] = client.readRows(b, rowCount, limit) })
+		}
+		group.Wait()
+		return slices.Concat(latencies...)
+	}
+	warmCalls := len(run(warmUp))
+	start := time.Now()
+	latencies := run(duration)
+	calls := float64(len(latencies))
+	return []float64{
+		calls / time.Since(start).Seconds(), quantile(latencies, 0.99), milliseconds(stop()) / (calls + float64(warmCalls)),
+	}
+}
+
+// listen starts the server on a free port. Stop, which may be called again, returns its processor time.
+func (s server) listen(b *testing.B, db engine.Config) (url string, stop func() time.Duration) {
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		b.Fatal(err)
+	}
+	free.Close()
+	b.Setenv("listen", strconv.Itoa(free.Addr().(*net.TCPAddr).Port))
+	s.Command = s.HTTP
+	cmd := s.command(b, db)
+	if err := cmd.Start(); err != nil {
+		b.Fatal(err)
+	}
+	stop = sync.OnceValue(func() time.Duration {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+		return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	})
+	for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(10 * time.Millisecond) {
+		if conn, err := net.Dial("tcp", free.Addr().String()); err == nil {
+			conn.Close()
+			return "http://" + free.Addr().String() + "/mcp", stop
+		}
+	}
+	stop()
+	b.Fatalf("%s does not listen", s.Name)
+	return "", nil
 }
 
 // An httpClient is plain net/http, since the SDK's client would take more of the machine than the server does.
 type httpClient struct {
 	http.Client
-	url, session string
-	lastID       int
+	url    string
+	header http.Header
+	query  json.RawMessage
+	random *rand.Rand
+	lastID int
 }
 
-func openSession(b *testing.B, url string) *httpClient {
-	c := &httpClient{Client: http.Client{Transport: &http.Transport{}, Timeout: patience}, url: url}
-	b.Cleanup(c.CloseIdleConnections)
-	_, err := c.request("initialize", []byte(initializeParams))
-	if err == nil {
+func openClient(b *testing.B, url string, s server, revision string) *httpClient {
+	c := &httpClient{Client: http.Client{Transport: &http.Transport{}, Timeout: patience}, url: url, query: s.Query}
+	c.header = http.Header{
+		"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"},
+		"Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {revision},
+	}
+	var err error
+	if revision == newestRevision {
+		var tool struct{ Name string }
+		err = json.Unmarshal(s.Query, &tool)
+		c.query = sessionless(s.Query)
+		c.header.Set("Mcp-Method", "tools/call")
+		c.header.Set("Mcp-Name", tool.Name)
+	} else {
+		_, opening := c.request("initialize", []byte(initializeParams))
 		_, err = c.post([]byte(initialized))
+		err = cmp.Or(opening, err)
 	}
 	if err != nil {
 		b.Fatal(err)
 	}
 	return c
+}
+
+// readRows returns the time of each call.
+func (c *httpClient) readRows(b *testing.B, rowCount int, limit time.Duration) (latencies []float64) {
+	for start := time.Now(); time.Since(start) < limit; {
+		q := rowsFrom(c.random.IntN(rowCount), 1)
+		sent := time.Now()
+		reply, err := c.request("tools/call", toolCall(c.query, q.input))
+		latencies = append(latencies, milliseconds(time.Since(sent)))
+		if err == nil {
+			err = q.check(reply)
+		}
+		if err != nil {
+			b.Errorf("%v, in %.500s", err, reply)
+			break
+		}
+	}
+	return latencies
 }
 
 func (c *httpClient) request(method string, params []byte) ([]byte, error) {
@@ -93,17 +176,14 @@ func (c *httpClient) post(message []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	request.Header = http.Header{
-		"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"},
-		"Accept": {"application/json, text/event-stream"}, "Mcp-Session-Id": {c.session},
-	}
+	request.Header = c.header.Clone()
 	response, err := c.Do(request)
 	if err != nil {
 		return nil, err
 	}
 	defer response.Body.Close()
-	if c.session == "" {
-		c.session = response.Header.Get("Mcp-Session-Id")
+	if session := response.Header.Get("Mcp-Session-Id"); session != "" {
+		c.header.Set("Mcp-Session-Id", session)
 	}
 	body, err := io.ReadAll(response.Body)
 	if err == nil && response.StatusCode >= http.StatusMultipleChoices {

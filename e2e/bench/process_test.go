@@ -21,8 +21,11 @@ import (
 const patience = 5 * time.Minute
 
 const (
-	initializeParams = `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"0"}}`
-	initialized      = `{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n"
+	sessionRevision, newestRevision = "2025-06-18", "2026-07-28"
+
+	initializeParams = `{"protocolVersion":"` + sessionRevision +
+		`","capabilities":{},"clientInfo":{"name":"bench","version":"0"}}`
+	initialized = `{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n"
 )
 
 func requestLine(id int, method string, params []byte) []byte {

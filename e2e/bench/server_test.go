@@ -31,6 +31,12 @@ type server struct {
 	// Search is absent if the server has none.
 	Query  json.RawMessage `json:"query"`
 	Search json.RawMessage `json:"search"`
+	// HTTP, unless empty, is the command that serves /mcp on the loopback port ${listen}.
+	HTTP []string `json:"http"`
+	// Sessionless says that the server speaks the 2026-07-28 revision.
+	Sessionless bool `json:"sessionless"`
+	// noRival marks a server that is there for scale: it runs only the reads by key, and is left out of the ratios.
+	noRival bool
 }
 
 // ours is this project's server in readonly mode, with these settings on top.
@@ -40,12 +46,27 @@ func ours(t testing.TB, settings harness.Env) server {
 		Env:    map[string]string{"PERMISSION_MODE": "readonly", "DB_URL": "${type}://${location}"},
 		Query:  json.RawMessage(`{"name":"query","arguments":{"sql":"${input}"}}`),
 		Search: json.RawMessage(`{"name":"search_schema","arguments":{"keyword":"${input}"}}`),
+		HTTP:   []string{harness.Binary(t)}, Sessionless: true,
 	}
 	for _, name := range allEngines {
 		s.Types[name] = name
 	}
 	maps.Copy(s.Env, settings)
 	return s
+}
+
+// contenders returns this server, and those that the flags name.
+func contenders(t testing.TB) []server {
+	servers := []server{ours(t, nil)}
+	if *earlierBinary != "" {
+		earlier := ours(t, nil)
+		earlier.Name, earlier.Command, earlier.HTTP, earlier.noRival = "Earlier build", []string{*earlierBinary}, nil, true
+		servers = append(servers, earlier)
+	}
+	if *peersFile != "" {
+		servers = append(servers, readServers(t, *peersFile)...)
+	}
+	return servers
 }
 
 func readServers(t testing.TB, path string) (servers []server) {
@@ -108,6 +129,14 @@ func (s server) command(t testing.TB, db engine.Config) *exec.Cmd {
 		}
 	}
 	return cmd
+}
+
+// sessionless makes the parameters of tools/call those of the 2026-07-28 revision.
+func sessionless(template json.RawMessage) json.RawMessage {
+	const meta = `{"_meta":{"io.modelcontextprotocol/protocolVersion":"` + newestRevision + `",` +
+		`"io.modelcontextprotocol/clientCapabilities":{},` +
+		`"io.modelcontextprotocol/clientInfo":{"name":"bench","version":"0"}},`
+	return append([]byte(meta), template[1:]...)
 }
 
 // toolCall fills in the parameters of tools/call, and puts them on one line.

@@ -61,7 +61,6 @@ func Supervise(ctx context.Context, task func(context.Context) error) error {
 // SuperviseHere is [Supervise] on the caller's own goroutine, which spares a short call two handovers.
 // If the task is abandoned it never returns: giveUp gets the error on another goroutine, and this one exits later.
 func SuperviseHere(ctx context.Context, task func(context.Context) error, giveUp func(error)) (err error) {
-	growStack(0)
 	s := &supervisor{giveUp: giveUp}
 	defer func() {
 		cause := recover()
@@ -75,15 +74,6 @@ func SuperviseHere(ctx context.Context, task func(context.Context) error, giveUp
 		}
 	}()
 	return task(context.WithValue(ctx, supervisorKey{}, s))
-}
-
-// growStack has a new goroutine take its stack in one step, while there is little of it to move.
-// Growing deep in a read was a twentieth of a short call's time.
-//
-//go:noinline
-func growStack(i int) byte {
-	var room [12 << 10]byte
-	return room[i]
 }
 
 // A loan is one slot of a pool, in the hands of a task.

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"maps"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -45,14 +46,24 @@ func (s *service) callTool(ctx context.Context, req *mcp.CallToolRequest, done f
 	if receipt != nil && receipt.SendAside != nil {
 		call.RespondAside = func(response tools.Response) {
 			defer done()
-			receipt.SendAside(resultOf(req, response))
+			receipt.SendAside(s.signed(req, resultOf(req, response)))
 		}
 	}
 	response, err := s.Tools.Call(ctx, call)
 	if err != nil {
 		return nil, invalidParams(err)
 	}
-	return resultOf(req, response), nil
+	return s.signed(req, resultOf(req, response)), nil
+}
+
+// signed names the server in a result of a sessionless revision, as the SDK does where it dispatches the call.
+func (s *service) signed(req *mcp.CallToolRequest, result mcp.Result) mcp.Result {
+	if stated, _ := req.Params.Meta[mcp.MetaKeyProtocolVersion].(string); stated >= sessionlessRevision {
+		meta := map[string]any{mcp.MetaKeyServerInfo: s.identity}
+		maps.Copy(meta, result.GetMeta())
+		result.SetMeta(meta)
+	}
+	return result
 }
 
 func resultOf(req *mcp.CallToolRequest, response tools.Response) mcp.Result {

@@ -27,10 +27,11 @@ type Host struct {
 // A service is the MCP server of one session.
 type service struct {
 	*Host
-	server  *mcp.Server
-	session *conns.Session
-	start   sync.Once
-	clients clientNames
+	server   *mcp.Server
+	session  *conns.Session
+	identity *mcp.Implementation
+	start    sync.Once
+	clients  clientNames
 }
 
 // NewServer returns an MCP server for one MCP session, which releases what that opened when it ends.
@@ -50,8 +51,8 @@ func (h *Host) newService(caller settings.Caller, shared bool) *service {
 	if h.Tools.OffersResources() {
 		options.CompletionHandler = s.complete
 	}
-	identity := &mcp.Implementation{Name: engine.ApplicationName, Version: cmp.Or(h.Settings.Version, "dev")}
-	s.server = mcp.NewServer(identity, options)
+	s.identity = &mcp.Implementation{Name: engine.ApplicationName, Version: cmp.Or(h.Settings.Version, "dev")}
+	s.server = mcp.NewServer(s.identity, options)
 	s.addResources()
 	s.server.AddReceivingMiddleware(s.receive)
 	return s

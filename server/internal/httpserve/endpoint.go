@@ -9,21 +9,23 @@ import (
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/delivery"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
+	"github.com/any-db-mcp/any-db-mcp/server/internal/dispatch"
 	"github.com/any-db-mcp/any-db-mcp/server/internal/httpserve/access"
 )
 
 const (
 	sessionHeader = "Mcp-Session-Id"
 	versionHeader = "Mcp-Protocol-Version"
-	// firstSessionless is the first revision of MCP that has no sessions. Revisions sort as text.
-	firstSessionless = "2026-07-28"
+	// assumedRevision is that of a request which states none.
+	assumedRevision = "2025-03-26"
 )
 
 // An endpoint admits the MCP requests of known callers, and hands each to a session or to the sessionless handler.
 type endpoint struct {
-	config Config
-	timing timing
-	core   Core
+	config  Config
+	timing  timing
+	core    Core
+	workers *dispatch.Workers
 	// streams ends every stream of notifications when it ends.
 	streams    context.Context
 	endStreams context.CancelFunc
@@ -37,6 +39,7 @@ func newEndpoint(config Config, timing timing, core Core) *endpoint {
 	streams, endStreams := context.WithCancel(context.Background())
 	return &endpoint{
 		config: config, timing: timing, core: core, streams: streams, endStreams: endStreams,
+		workers:  dispatch.NewWorkers(),
 		clients:  quota{limit: config.MaxSessions},
 		calls:    quota{limit: config.MaxCalls},
 		sessions: sessionTable{byID: map[string]*session{}, ids: map[*session]string{}},
@@ -64,7 +67,7 @@ func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, who access.Iden
 	// The MCP handler gets a copy, since it replaces the body while a heartbeat may make net/http read the original.
 	r = r.WithContext(r.Context())
 	switch {
-	case e.config.Stateless || r.Header.Get(versionHeader) >= firstSessionless:
+	case e.config.Stateless || r.Header.Get(versionHeader) >= dispatch.FirstSessionless:
 		return e.serveSessionless(w, r, who.Caller, message)
 	case r.Header.Get(sessionHeader) != "":
 		return e.serveInSession(w, r, who.Caller, message)
@@ -101,6 +104,9 @@ func (e *endpoint) serveSessionless(
 	server := e.core.Sessionless(caller)
 	response := newStream(w, e.timing)
 	defer response.finish()
+	if message.call != nil {
+		return exchange{message.call, r, response}.serveAlone(server, e.workers)
+	}
 	replies := newOutbox(r.Context(), response, message.requests)
 	defer replies.close()
 	// The handlers of a sessionless request see the values of its context.
@@ -124,7 +130,7 @@ func (e *endpoint) openSession(
 	if !e.clients.take(1) {
 		return e.tooManyClients().of(message.id)
 	}
-	s := newSession(caller, e.core.Session(caller), e.config.SessionTimeout, e.endSession)
+	s := newSession(caller, e.core.Session(caller), e.workers, e.config.SessionTimeout, e.endSession)
 	s.holdWhile(r.Context())
 	response := newStream(w, e.timing)
 	var id string
@@ -169,6 +175,13 @@ func (e *endpoint) serveInSession(
 	s.holdWhile(r.Context())
 	response := newStream(w, e.timing)
 	defer response.finish()
+	if message.call != nil && s.serve(exchange{message.call, r, response}) {
+		return nil
+	}
+	for _, other := range message.others {
+		s.peer.Cancel(other)
+		s.relay.hear(other)
+	}
 	replies := newOutbox(r.Context(), response, message.requests)
 	defer replies.close()
 	r.Header = r.Header.Clone()

@@ -11,18 +11,19 @@ import (
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
+	"github.com/any-db-mcp/any-db-mcp/server/internal/dispatch"
 	"github.com/any-db-mcp/any-db-mcp/server/internal/httpserve/access"
 )
 
 func TestRevisionsShareOnePath(t *testing.T) {
 	for _, stateless := range []bool{false, true} {
 		f := start(t, Config{Path: "team/db/", Stateless: stateless})
-		for _, revision := range []string{"2024-11-05", "2025-03-26", "2025-06-18", stateful, firstSessionless} {
+		for _, revision := range []string{"2024-11-05", "2025-03-26", "2025-06-18", stateful, dispatch.FirstSessionless} {
 			session := f.connect(t, revision, nil)
 			if got := session.InitializeResult().ProtocolVersion; got != revision {
 				t.Errorf("asked for %s, got %s", revision, got)
 			}
-			if want := !stateless && revision != firstSessionless; (session.ID() != "") != want {
+			if want := !stateless && revision != dispatch.FirstSessionless; (session.ID() != "") != want {
 				t.Errorf("%s, stateless %t: the session id is %q", revision, stateless, session.ID())
 			}
 			if got := callTool(t.Context(), session, "whoami"); got != "anonymous" {
@@ -75,7 +76,7 @@ func TestCancellationPassesTheCallCap(t *testing.T) {
 
 	f.post(ping, sessionHeader, id).want(t, http.StatusOK, `"result"`)
 	f.post(call(4, "whoami"), sessionHeader, id).want(t, http.StatusTooManyRequests, `"id":4,"error"`)
-	f.post(call(4, "whoami"), versionHeader, firstSessionless).want(t, http.StatusTooManyRequests, "MCP_HTTP_MAX_CALLS")
+	f.post(call(4, "whoami"), versionHeader, dispatch.FirstSessionless).want(t, http.StatusTooManyRequests, "MCP_HTTP_MAX_CALLS")
 	f.post(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":3}}`, sessionHeader, id).want(t, http.StatusAccepted, "")
 	receive(t, f.cancelled)
 	eventually(t, "the place was freed", func() bool { return f.post(call(5, "whoami"), sessionHeader, id).status == http.StatusOK })
@@ -94,7 +95,7 @@ func TestAnswerPassesTheCallCap(t *testing.T) {
 
 func TestSessionlessCallEndsWithItsRequest(t *testing.T) {
 	f := start(t, Config{})
-	session := f.connect(t, firstSessionless, nil)
+	session := f.connect(t, dispatch.FirstSessionless, nil)
 	ctx, cancel := context.WithCancel(t.Context())
 	go callTool(ctx, session, "wait")
 	receive(t, f.started)

@@ -9,6 +9,8 @@ import (
 	"os"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/any-db-mcp/any-db-mcp/server/internal/dispatch"
 )
 
 const maxBodyBytes = 1 << 20
@@ -24,6 +26,10 @@ type envelope struct {
 	initializes, listens bool
 	// id is that of the last request.
 	id jsonrpc.ID
+	// call is set for a single tool call that the SDK would let through.
+	call *dispatch.Call
+	// others are the notifications and the answers.
+	others []jsonrpc.Message
 }
 
 // readEnvelope reads a POST's body, and puts it back for the MCP handler.
@@ -33,6 +39,9 @@ func readEnvelope(r *http.Request) (envelope, *refusal) {
 		return envelope{}, refused
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
+	if call := dispatch.Parse(body); call != nil && headersSuit(r.Header, call) {
+		return envelope{calls: 1, requests: 1, id: call.ID, call: call}, nil
+	}
 	messages := []json.RawMessage{body}
 	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
 		messages = nil
@@ -48,6 +57,8 @@ func readEnvelope(r *http.Request) (envelope, *refusal) {
 		}
 		if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 			e.add(request)
+		} else {
+			e.others = append(e.others, message)
 		}
 	}
 	if len(messages) > 1 && (e.initializes || e.listens) {

@@ -47,6 +47,16 @@ func (o *outbox) Write(data []byte) (int, error) {
 	return n, err
 }
 
+// sendLast has send write the last reply.
+func (o *outbox) sendLast(send func() error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.client.Err() != nil {
+		o.receipt.Settle(false)
+	}
+	o.receipt.Settle(send() == nil)
+}
+
 // Flush has nothing to do, since the stream below sends each write at once.
 func (o *outbox) Flush() {}
 

@@ -135,6 +135,7 @@ func (s *server) stop(listener net.Listener) {
 	}
 	_ = s.http.Close() // its only error would be the listener's, which is closed already
 	e.endSessions()
+	e.workers.Close()
 }
 
 // drain reports whether every call ended within limit.

@@ -3,6 +3,7 @@ package httpserve
 import (
 	"context"
 	"maps"
+	"math"
 	"net/http"
 	"slices"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
+	"github.com/any-db-mcp/any-db-mcp/server/internal/dispatch"
 	"github.com/any-db-mcp/any-db-mcp/server/internal/receipts"
 )
 
@@ -20,6 +22,11 @@ type session struct {
 	owner   settings.Caller
 	server  *mcp.Server
 	handler http.Handler
+	peer    *dispatch.Peer
+	relay   relay
+	// running counts the calls that peer runs, under life.
+	running quota
+	life    context.Context
 	// cancelCalls cancels the session's running calls, and any that arrive later.
 	cancelCalls context.CancelFunc
 	timeout     time.Duration
@@ -32,17 +39,23 @@ type session struct {
 }
 
 // newSession returns a session that calls expire once it has been idle for timeout.
-func newSession(owner settings.Caller, server *mcp.Server, timeout time.Duration, expire func(*session)) *session {
+func newSession(
+	owner settings.Caller, server *mcp.Server, workers *dispatch.Workers, timeout time.Duration, expire func(*session),
+) *session {
 	life, cancel := context.WithCancel(context.Background())
 	s := &session{
 		owner:       owner,
 		server:      server,
+		peer:        dispatch.NewPeer(server, workers),
+		running:     quota{limit: math.MaxInt},
+		life:        life,
 		cancelCalls: cancel,
 		timeout:     timeout,
 		handler: mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
 			&mcp.StreamableHTTPOptions{DisableLocalhostProtection: true}), // the allow-list has done that
 	}
 	server.AddReceivingMiddleware(boundTo(life), s.receipts.Middleware)
+	server.AddSendingMiddleware(s.relay.middleware)
 	s.expiry = time.AfterFunc(time.Hour, func() { expire(s) })
 	s.expiry.Stop() // until the first request ends
 	return s
@@ -58,6 +71,19 @@ func boundTo(life context.Context) mcp.Middleware {
 			return next(ctx, method, request)
 		}
 	}
+}
+
+// serve runs a tool call, which outlives its connection. It reports false if the session is not open for one.
+func (s *session) serve(x exchange) bool {
+	s.running.take(1)
+	defer s.running.release(1)
+	for open := range s.server.Sessions() {
+		if open.InitializeParams() != nil {
+			x.serve(s.life, s.peer, open)
+			return true
+		}
+	}
+	return false
 }
 
 // established reports whether the client's initialize succeeded.
@@ -88,6 +114,7 @@ func (s *session) close() {
 	s.expiry.Stop()
 	s.mu.Unlock()
 	s.cancelCalls()
+	s.running.drained(context.Background())
 	for open := range s.server.Sessions() {
 		_ = open.Close() // closing this transport cannot fail
 	}

@@ -5,8 +5,12 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"slices"
+	"strconv"
 	"sync"
 	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
 // A stream is the response to an MCP request. It drops a client that stops reading,
@@ -51,9 +55,47 @@ func (s *stream) Write(data []byte) (int, error) {
 	defer s.mu.Unlock()
 	s.start(http.StatusOK, s.header)
 	if s.lateError {
-		return len(data), s.send(fmt.Appendf(nil, "event: message\ndata: %s\n\n", data))
+		return len(data), s.send(event(data))
 	}
 	return len(data), s.send(data)
+}
+
+const eventStream = "text/event-stream"
+
+func headerFor(contentType string) http.Header {
+	return http.Header{"Content-Type": {contentType}, "Cache-Control": {"no-cache, no-transform"}}
+}
+
+func event(message []byte) []byte {
+	return slices.Concat([]byte("event: message\ndata: "), message, []byte("\n\n"))
+}
+
+// sendMessage sends a message of the server's own, ahead of the reply.
+func (s *stream) sendMessage(msg jsonrpc.Message) error {
+	encoded, err := jsonrpc.EncodeMessage(msg)
+	if err != nil {
+		return fmt.Errorf("encoding a message: %w", err)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.start(http.StatusOK, headerFor(eventStream))
+	return s.send(event(encoded))
+}
+
+// sendLast ends the response with a reply. If that is all of it, its length is stated, which saves a second write.
+func (s *stream) sendLast(status int, reply []byte) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	contentType := "application/json"
+	if s.started || status == http.StatusOK {
+		contentType, reply = eventStream, event(reply)
+	}
+	header := headerFor(contentType)
+	header.Set("Content-Length", strconv.Itoa(len(reply)))
+	s.start(status, header)
+	err := s.send(reply)
+	s.finished = true
+	return err
 }
 
 // Flush has nothing to do, since each Write reaches the client.
@@ -88,8 +130,7 @@ func (s *stream) send(data []byte) error {
 func (s *stream) beat() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	header := http.Header{"Content-Type": {"text/event-stream"}, "Cache-Control": {"no-cache, no-transform"}}
-	s.start(http.StatusOK, header)
+	s.start(http.StatusOK, headerFor(eventStream))
 	if s.send([]byte(": keep-alive\n\n")) == nil {
 		s.heartbeat.Reset(s.timing.heartbeat)
 	}

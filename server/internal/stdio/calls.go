@@ -11,8 +11,12 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/delivery"
 )
 
-// maxCalls bounds the calls in flight. Beyond it, the input waits.
-const maxCalls = 1024
+const (
+	// maxCalls bounds the calls in flight. Beyond it, the input waits.
+	maxCalls = 1024
+	// maxRunning bounds those of them that have started, and so the replies held for a client that does not read.
+	maxRunning = 128
+)
 
 // A runningCall is a request that has no reply yet.
 type runningCall struct {

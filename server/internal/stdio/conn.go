@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/delivery"
+	"github.com/any-db-mcp/any-db-mcp/server/internal/dispatch"
 	"github.com/any-db-mcp/any-db-mcp/server/internal/receipts"
 )
 
@@ -22,9 +23,12 @@ const maxKeptBuffer = 1 << 20
 
 // conn is both the [mcp.Transport] and its one [mcp.Connection].
 type conn struct {
+	// base is the session's context, which carries values and never ends.
+	base     context.Context
 	incoming chan jsonrpc.Message
 	calls    *callTable
-	direct   *directPath
+	session  *mcp.ServerSession
+	peer     *dispatch.Peer
 	receipts receipts.Table
 	// closed and broken are closed by Close and by a failed write.
 	closed, broken         chan struct{}
@@ -48,6 +52,17 @@ func newConn(out io.Writer) *conn {
 	return c
 }
 
+// attach starts the server's session on c.
+func (c *conn) attach(ctx context.Context, server *mcp.Server, workers *dispatch.Workers) (err error) {
+	c.base, c.peer = ctx, dispatch.NewPeer(server, workers)
+	c.peer.Slots = make(chan struct{}, maxRunning)
+	server.AddReceivingMiddleware(c.receipts.Middleware)
+	if c.session, err = server.Connect(ctx, c, nil); err != nil {
+		return fmt.Errorf("starting the session: %w", err)
+	}
+	return nil
+}
+
 func (c *conn) Connect(context.Context) (mcp.Connection, error) { return c, nil }
 
 func (c *conn) SessionID() string { return "" }
@@ -68,9 +83,10 @@ func (c *conn) Read(ctx context.Context) (jsonrpc.Message, error) {
 	}
 }
 
-// deliver passes a message to the server. The receipt is nil unless the message is a call.
+// deliver passes on any message but a tool call that [dispatch.Parse] takes.
+// The receipt is nil unless the message is a call.
 func (c *conn) deliver(msg jsonrpc.Message, receipt *delivery.Receipt) {
-	if c.direct.take(msg, receipt) {
+	if c.peer.Cancel(msg) {
 		return
 	}
 	if request, ok := msg.(*jsonrpc.Request); ok && receipt != nil {
@@ -134,7 +150,7 @@ func (c *conn) reply(group *batch, id json.RawMessage, response *jsonrpc.Respons
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	if group == nil {
-		c.buffer = appendResponse(c.buffer[:0], id, response)
+		c.buffer = dispatch.AppendResponse(c.buffer[:0], id, response)
 		c.writeLine(c.buffer)
 		if cap(c.buffer) > maxKeptBuffer {
 			c.buffer = nil
@@ -142,7 +158,7 @@ func (c *conn) reply(group *batch, id json.RawMessage, response *jsonrpc.Respons
 		return
 	}
 	if response != nil {
-		group.replies = appendResponse(append(group.replies, ','), id, response)
+		group.replies = dispatch.AppendResponse(append(group.replies, ','), id, response)
 	}
 	group.waiting--
 	if group.waiting == 0 && len(group.replies) > 0 {
@@ -162,7 +178,7 @@ func (c *conn) cancel(match func(method string) bool) {
 	for _, call := range c.calls.running() {
 		if match(call.method) {
 			params := fmt.Appendf(nil, `{"requestId":%s,"reason":"the server is stopping"}`, call.id)
-			go c.deliver(&jsonrpc.Request{Method: methodCancelled, Params: params}, nil)
+			go c.deliver(&jsonrpc.Request{Method: dispatch.MethodCancelled, Params: params}, nil)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/delivery"
+	"github.com/any-db-mcp/any-db-mcp/server/internal/dispatch"
 )
 
 const (
@@ -91,12 +92,17 @@ func (c *conn) acceptLine(line []byte) {
 }
 
 func (c *conn) accept(data []byte, group *batch) {
+	// Until the session knows its client, a call must keep its place behind the handshake, or stand in for it.
+	if call := dispatch.Parse(data); call != nil && c.session.InitializeParams() != nil {
+		c.start(call, group)
+		return
+	}
 	msg, id, fault := decode(data)
 	if fault != nil {
 		c.refuse(group, id, fault.Code, fault.Message)
 		return
 	}
-	if cancelled, ok := cancelledID(msg); ok {
+	if cancelled, ok := dispatch.CancelledID(msg); ok {
 		c.calls.withdraw(cancelled)
 	}
 	request, ok := msg.(*jsonrpc.Request)
@@ -106,15 +112,28 @@ func (c *conn) accept(data []byte, group *batch) {
 		return
 	}
 	receipt := delivery.NewReceipt()
-	call := runningCall{id: id, method: request.Method, batch: group, receipt: receipt}
-	if err := c.calls.add(request.ID, call); err != nil {
-		if errors.Is(err, errIDInUse) {
-			id = nil // or the client would take this for the answer to the running call
-		}
-		c.refuse(group, id, jsonrpc.CodeInvalidRequest, err.Error())
-		return
+	if c.admit(request.ID, runningCall{id: id, method: request.Method, batch: group, receipt: receipt}) {
+		c.deliver(msg, receipt)
 	}
-	c.deliver(msg, receipt)
+}
+
+func (c *conn) start(call *dispatch.Call, group *batch) {
+	receipt := delivery.NewReceipt()
+	if c.admit(call.ID, runningCall{id: call.RawID, method: dispatch.MethodCallTool, batch: group, receipt: receipt}) {
+		c.peer.Start(c.base, call, dispatch.Caller{Session: c.session, Receipt: receipt, Respond: c.answer})
+	}
+}
+
+// admit notes a call that needs a reply, or else refuses it.
+func (c *conn) admit(id jsonrpc.ID, call runningCall) bool {
+	err := c.calls.add(id, call)
+	if errors.Is(err, errIDInUse) {
+		call.id = nil // or the client would take this for the answer to the running call
+	}
+	if err != nil {
+		c.refuse(call.batch, call.id, jsonrpc.CodeInvalidRequest, err.Error())
+	}
+	return err == nil
 }
 
 func (c *conn) refuse(group *batch, id json.RawMessage, code int64, message string) {

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/any-db-mcp/any-db-mcp/server/internal/dispatch"
 )
 
 const (
@@ -29,7 +31,9 @@ const (
 func Serve(ctx context.Context, server *mcp.Server, in io.Reader, out io.Writer) (err error) {
 	c := newConn(out)
 	defer c.Close()
-	if c.direct, err = connect(context.WithoutCancel(ctx), server, c); err != nil {
+	workers := dispatch.NewWorkers()
+	defer workers.Close()
+	if err := c.attach(context.WithoutCancel(ctx), server, workers); err != nil {
 		return err
 	}
 	ended := make(chan error, 1)

@@ -180,11 +180,15 @@ func TestInputWaitsWhileTooManyCallsRun(t *testing.T) {
 		for id := range maxCalls + 1 {
 			p.send(wait(id+1, 100))
 		}
+		if waited := time.Since(began); waited > 100*time.Millisecond {
+			t.Errorf("the input waited %v, want it read once the first call has ended", waited)
+		}
 		for range maxCalls + 1 {
 			p.expect("finished")
 		}
-		if took := time.Since(began); took != 200*time.Millisecond {
-			t.Errorf("the calls took %v, want two rounds of 100ms", took)
+		const rounds = maxCalls/maxRunning + 1
+		if took := time.Since(began); took != rounds*100*time.Millisecond {
+			t.Errorf("the calls took %v, want %d rounds of 100ms", took, rounds)
 		}
 	})
 }

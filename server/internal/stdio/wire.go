@@ -4,10 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/any-db-mcp/any-db-mcp/server/internal/dispatch"
 )
 
 type wireMessage struct {
@@ -27,7 +28,7 @@ func decode(data []byte) (jsonrpc.Message, json.RawMessage, *jsonrpc.Error) {
 		// The decoder's own message quotes the input, which may be a password.
 		return nil, nil, parseError(syntax.Offset)
 	}
-	id, ok := parseID(wire.ID)
+	id, ok := dispatch.ParseID(wire.ID)
 	if !ok {
 		wire.ID = nil
 	}
@@ -56,47 +57,4 @@ func parseError(offset int64) *jsonrpc.Error {
 		Code:    jsonrpc.CodeParseError,
 		Message: fmt.Sprintf("the line is not JSON at byte %d; send one whole message a line", offset),
 	}
-}
-
-// parseID accepts a string, a number, or the absent id of a notification.
-func parseID(raw json.RawMessage) (jsonrpc.ID, bool) {
-	if raw == nil {
-		return jsonrpc.ID{}, true
-	}
-	var value any
-	if !utf8.Valid(raw) || json.Unmarshal(raw, &value) != nil {
-		return jsonrpc.ID{}, false
-	}
-	id, err := jsonrpc.MakeID(value)
-	return id, err == nil && id.IsValid()
-}
-
-// appendResponse copies the result as it is: the SDK has just encoded it, compactly.
-// It leaves room for the line break.
-func appendResponse(line []byte, id json.RawMessage, response *jsonrpc.Response) []byte {
-	member, body := `,"result":`, []byte(response.Result)
-	if response.Error != nil {
-		member, body = `,"error":`, encodeError(response.Error)
-	}
-	line = slices.Grow(line, len(id)+len(body)+64)
-	line = append(line, `{"jsonrpc":"2.0"`...)
-	if id != nil { // MCP has no null id
-		line = append(line, `,"id":`...)
-		line = append(line, id...)
-	}
-	line = append(line, member...)
-	line = append(line, body...)
-	return append(line, '}')
-}
-
-func encodeError(err error) []byte {
-	wire := jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
-	if coded, ok := errors.AsType[*jsonrpc.Error](err); ok {
-		wire.Code = coded.Code
-		if json.Valid(coded.Data) {
-			wire.Data = coded.Data
-		}
-	}
-	encoded, _ := json.Marshal(wire) // every field is valid
-	return encoded
 }
