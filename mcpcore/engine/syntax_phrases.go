@@ -64,6 +64,8 @@ type Phrases struct {
 	Recodings Rules
 	// Erasures begin the statements that may lose data though they drop nothing.
 	Erasures Rules
+	// Subjects begin the statements that the core has no node for, and end where the tables that they act on are named.
+	Subjects Rules
 }
 
 // NewPhrases indexes phrases that are written as for [Rule.Match].

@@ -36,6 +36,8 @@ func (s session) phrases() engine.Phrases {
 			CONVERT TO CHARSET|CHARACTER SET? utf8mb4;
 			ALTER INDEX|KEY|CHECK|CONSTRAINT; PARTITION BY; REMOVE PARTITIONING; ADD SYSTEM VERSIONING;
 			ADD|COALESCE|REORGANIZE|ANALYZE|CHECK|OPTIMIZE|REBUILD|REPAIR PARTITION`),
+		Subjects: engine.NewPhrases(`OPTIMIZE|ANALYZE|REPAIR NO_WRITE_TO_BINLOG|LOCAL? TABLE|TABLES; CHECK|CHECKSUM TABLE;
+			CREATE ... TRIGGER ... ON`),
 		Recodings: engine.NewPhrases("CHARACTER SET !utf8mb4; CHARSET !utf8mb4"),
 		// IGNORE deletes the rows that a new unique key would refuse.
 		Erasures: engine.NewPhrases("PURGE; ALTER ONLINE? IGNORE; ALTER TABLE ... ENGINE =? blackhole|memory|heap"),

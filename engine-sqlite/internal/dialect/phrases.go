@@ -8,6 +8,7 @@ func phrases() engine.Phrases {
 		TableHints:    engine.NewPhrases("INDEXED BY <name>; NOT INDEXED"),
 		Comparisons:   engine.NewPhrases("GLOB|REGEXP|MATCH !FROM|,"),
 		Suffixes:      engine.NewPhrases("ISNULL|NOTNULL; NOT NULL"),
+		Subjects:      engine.NewPhrases("CREATE TEMP|TEMPORARY? TRIGGER ... ON"),
 		CreateOptions: engine.NewPhrases("VIRTUAL"),
 	}
 }

@@ -67,11 +67,13 @@ func (p *parser) writeOptions(w *Write) {
 func (p *parser) keys() (keys []Order) {
 	if p.is("(") {
 		p.inBrackets(func() {
-			keys = commaList(p, p.order)
-			if !p.done() {
-				rest := p.looseRest()
-				keys = append(keys, Order{Span: rest.Span, Value: rest})
-			}
+			p.eachPart(func() {
+				keys = append(keys, p.order())
+				if !p.done() {
+					rest := p.looseRest()
+					keys = append(keys, Order{Span: rest.Span, Value: rest})
+				}
+			})
 		})
 	}
 	return keys

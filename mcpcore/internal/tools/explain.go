@@ -8,14 +8,16 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/encode"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/gate"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/imports"
 )
 
 func explainTool() *tool {
 	return &tool{
 		name:        "explain",
-		description: "Show the plan of a read or DML without running it, with findings such as a missing index.",
+		description: "Without running it, show the plan of a read or DML, or the locks, work and failures of DDL or a script.",
 		params: []param{
-			sqlParam("Without EXPLAIN in front"),
+			{name: "sql", kind: text, mayBeBlank: true, doc: "Without EXPLAIN in front"},
+			scriptParam(""), fileParam(""),
 			bindParam(),
 			{name: "analyze", kind: boolean, mayBeBlank: true, doc: "Run a read to measure it"},
 			dbParam(),
@@ -32,7 +34,16 @@ type explainHead struct {
 
 func runExplain(ctx context.Context, c *call) (any, error) {
 	analyze := c.args.flag("analyze")
+	switch {
+	case c.givesScript() == c.args.has("sql"):
+		return nil, invalid("Give sql, or else script or file.")
+	case c.givesScript():
+		return explainScript(ctx, c)
+	}
 	return reading(ctx, c, func(ctx context.Context, lease *conns.Lease) (any, error) {
+		if sql := c.args.text("sql"); changesSchema(sql, lease.Conn.Dialect()) {
+			return c.forecast(ctx, lease, imports.FromText(sql), false)
+		}
 		explainer, ok := lease.Conn.(engine.Explainer)
 		if !ok {
 			return nil, invalid("The %s engine cannot show plans.", c.db.Type)

@@ -1,0 +1,287 @@
+package foretell
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+)
+
+func (s *statement) change(ctx context.Context, c *engine.Change) {
+	switch c.Kind {
+	case engine.ChangeAddColumn:
+		s.addColumn(c)
+	case engine.ChangeDropColumn:
+		s.dropColumn(c)
+	case engine.ChangeRenameColumn:
+		s.renameColumn(c)
+	case engine.ChangeType:
+		s.redefine(c)
+	case engine.ChangeNotNull:
+		s.fail("A column is made NOT NULL with MODIFY and its whole definition.")
+	case engine.ChangeColumn:
+		if c.Terms.Has("DROP NOT NULL") {
+			s.fail("A column is made nullable with MODIFY and its whole definition.")
+		}
+		if c.Terms.Has("SET DEFAULT") {
+			s.checkDefault(c.New, s.typeOf(c.New.Type, s.facts.collationOf(c.New.Name)))
+		}
+	case engine.ChangeAdd:
+		s.addConstraint(ctx, c)
+	case engine.ChangeDrop:
+		s.dropConstraint(c)
+	case engine.ChangeDropTable, engine.ChangeEmptyTable:
+		for _, key := range s.Keys {
+			if key.To == s.Table.Name && key.From != key.To && s.checksKeys {
+				s.fail("A foreign key of %s refers to the table.", key.From.Name)
+			}
+		}
+		if s.Stored.Name == "" {
+			delete(s.tables, s.Table.Name)
+		}
+	case engine.ChangeRenameTable:
+	default:
+		s.setting(c)
+	}
+}
+
+// reshape notes a stored column that is added, dropped or moved, which is instant only from those versions on.
+func (s *statement) reshape(mysql, mariadb int) {
+	limit := 64
+	if s.since(90100, 0) {
+		limit = 255
+	}
+	s.reshapes = true
+	spent := !s.maria && s.facts.rowVersions >= limit
+	if !s.since(mysql, mariadb) || s.facts.rowFormat == "COMPRESSED" || s.hasIndex("fulltext") || s.facts.hadFulltext || spent {
+		s.use(rebuild)
+	}
+}
+
+func isVirtual(c *engine.Change) bool {
+	return c.New.Extra == "generated virtual" && !c.Terms.Has("PERSISTENT")
+}
+
+func (s *statement) addColumn(c *engine.Change) {
+	column := c.New
+	collation := s.collationIn(c.Terms, s.facts.collation)
+	s.facts.collations[strings.ToLower(column.Name)] = collation
+	t := s.typeOf(column.Type, collation)
+	s.checkDefault(column, t)
+	switch {
+	case c.Terms.Has("AUTO_INCREMENT", "SERIAL"):
+		s.checkCounter(c)
+		s.use(rebuild)
+		s.shared, c.Value, c.Unchecked = true, "ROW_NUMBER() OVER ()", true
+	case isVirtual(c):
+		if s.facts.partitionKey != "" || len(s.Changes) > 1 && !s.maria && s.changesStored() {
+			s.use(copyRows)
+		}
+	case column.Expression != "":
+		s.use(copyRows)
+		s.fit(c.New, "("+column.Expression+")", dataType{name: "DOUBLE"}, t)
+	case s.computesDefault(column):
+		s.use(copyRows)
+		if !s.maria && c.Terms.Has("UUID (", "UUID_SHORT (", "RAND (", "SYSDATE (", "RANDOM_BYTES (") {
+			s.doubt("With some settings of the binary log, the server refuses a default that may differ on a replica.")
+		}
+	case c.Terms.Has("FIRST", "AFTER"):
+		s.reshape(80029, 100400)
+	default:
+		s.reshape(80012, 100302)
+	}
+	s.checkPlace(c)
+	if !column.Nullable && c.Value == "NULL" || s.addsToPrimaryKey(column) && c.Value == "NULL" {
+		c.Value, c.Unchecked = implicitDefault(t), true
+		if t.dated() && !s.maria && s.strict() && strings.Contains(s.mode, "NO_ZERO_DATE") {
+			problem := "The table has rows, and they would get a zero date in " + column.Name + "."
+			s.Misfits = append(s.Misfits, engine.Misfit{Where: "1 = 1", Problem: problem})
+		}
+	}
+	c.Unchecked = c.Unchecked || column.Default != nil
+}
+
+func (s *statement) checkPlace(c *engine.Change) {
+	after := c.Terms.After("AFTER")
+	exists := slices.ContainsFunc(s.columnsAfter(), func(column engine.Column) bool { return after.Names(column.Name) })
+	if len(after) == 1 && !exists {
+		s.fail("There is no column %s to put it after.", after.Value())
+	}
+}
+
+func (s *statement) changesStored() bool {
+	return slices.ContainsFunc(s.Changes, func(c *engine.Change) bool {
+		return c.Kind == engine.ChangeDropColumn || c.Kind == engine.ChangeType
+	})
+}
+
+func (s *statement) addsToPrimaryKey(column *engine.Column) bool {
+	return slices.ContainsFunc(s.Changes, func(c *engine.Change) bool {
+		return c.Kind == engine.ChangeAdd && c.Index != nil && c.Index.Primary && s.covers(*c.Index, column.Name)
+	})
+}
+
+func implicitDefault(t dataType) string {
+	switch {
+	case t.number():
+		return "0"
+	case t.is("ENUM") && len(t.labels) > 0:
+		return t.labels[0]
+	default:
+		return "''"
+	}
+}
+
+// computesDefault reports a default that the server works out for each row.
+func (s *statement) computesDefault(column *engine.Column) bool {
+	if column.Default == nil {
+		return false
+	}
+	terms := s.Lex(*column.Default)
+	if !s.maria {
+		return terms.Begins("(")
+	}
+	return terms.Has("UUID (", "RAND (", "SYS_GUID (", "UUID_SHORT (", "SYSDATE (", "NEXTVAL (", "NEXT VALUE") ||
+		slices.ContainsFunc(s.Table.Columns, func(other engine.Column) bool { return terms.Names(other.Name) })
+}
+
+func (s *statement) checkDefault(column *engine.Column, t dataType) {
+	if column.Default == nil {
+		return
+	}
+	terms := s.Lex(*column.Default)
+	if len(terms) != 1 {
+		return
+	}
+	quoted, text := strings.HasPrefix(terms[0], "'"), terms.Value()
+	isLabel := func(label string) bool { return strings.EqualFold(label, terms[0]) }
+	switch {
+	case terms[0] == "NULL" && column.Nullable:
+	case terms[0] == "NULL", quoted && t.is("ENUM") && !slices.ContainsFunc(t.labels, isLabel),
+		quoted && t.is("CHAR", "VARCHAR") && !strings.ContainsAny(text, `\'`) && len([]rune(text)) > t.size,
+		quoted && t.number() && (text == "" || strings.Trim(text, "0123456789+-.eE ") != ""):
+		s.fail("%s is not a valid default for %s.", terms[0], column.Name)
+	case (t.long() || t.is("JSON")) && !s.maria && (s.strict() || text != ""):
+		s.fail("A column of type %s takes a default only in parentheses.", column.Type)
+	}
+}
+
+// checkCounter notes an AUTO_INCREMENT column that has no key, or is not the only one.
+func (s *statement) checkCounter(c *engine.Change) {
+	name := c.New.Name
+	leads := func(index engine.Index) bool { return len(index.Columns) > 0 && s.Lex(index.Columns[0]).Names(name) }
+	keyed := c.Terms.Has("KEY", "SERIAL") || slices.ContainsFunc(s.indexesAfter(), leads) ||
+		c.Old != nil && s.indexed(c.Old.Name)
+	other := slices.ContainsFunc(s.columnsAfter(), func(column engine.Column) bool {
+		return column.Extra == "auto_increment" && column.Name != name
+	})
+	if !keyed || other {
+		s.fail("A table can have one AUTO_INCREMENT column, and that must begin a key.")
+	}
+}
+
+func (s *statement) covers(index engine.Index, column string) bool {
+	return slices.ContainsFunc(index.Columns, func(key string) bool {
+		return strings.EqualFold(key, column) || s.Lex(key).Names(column)
+	})
+}
+
+func (s *statement) indexed(column string) bool {
+	return slices.ContainsFunc(s.Table.Indexes, func(index engine.Index) bool {
+		return s.covers(index, column) && !s.dropsIndex(index)
+	})
+}
+
+// keysOn returns the foreign keys that start or end at a column.
+func (s *statement) keysOn(column string) (keys []engine.ForeignKey) {
+	for _, key := range s.Keys {
+		if key.From == s.Table.Name && slices.Contains(key.FromColumns, column) ||
+			key.To == s.Table.Name && slices.Contains(key.ToColumns, column) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// refuseIfComputedFrom notes the expressions that keep a column from going or, on MySQL, from getting a new name.
+func (s *statement) refuseIfComputedFrom(c *engine.Change) {
+	name, after := c.Old.Name, s.columnsAfter()
+	for _, column := range after {
+		if s.Lex(column.Expression).Names(name) {
+			s.fail("The generated column %s uses %s.", column.Name, name)
+		}
+	}
+	for _, check := range s.Table.Checks {
+		terms := s.Lex(check.Expression)
+		shared := slices.ContainsFunc(after, func(other engine.Column) bool { return terms.Names(other.Name) })
+		if terms.Names(name) && !s.Gone(check.Name) && (shared || c.New != nil) {
+			s.fail("The check %s uses %s.", check.Name, name)
+		}
+	}
+	for _, index := range s.Table.Indexes {
+		computed := slices.ContainsFunc(index.Columns, func(key string) bool { return len(s.Lex(key)) > 1 && s.Lex(key).Names(name) })
+		if computed && !s.dropsIndex(index) {
+			s.fail("An expression of the index %s uses %s.", index.Name, name)
+		}
+	}
+	if s.Lex(s.facts.partitionKey).Names(name) {
+		s.fail("%s is part of the partition key.", name)
+	}
+}
+
+func (s *statement) dropColumn(c *engine.Change) {
+	name := c.Old.Name
+	s.refuseIfComputedFrom(c)
+	if len(s.columnsAfter()) == 0 {
+		s.fail("A table must keep one column. Use DROP TABLE.")
+	}
+	for _, key := range s.keysOn(name) {
+		s.fail("The foreign key %s needs %s.", key.Name, name)
+	}
+	if c.Old.Extra != "generated virtual" {
+		s.reshape(80029, 100400)
+	}
+	for _, index := range s.Table.Indexes {
+		if s.covers(index, name) && !s.dropsIndex(index) {
+			s.narrow(index, name)
+		}
+	}
+}
+
+// narrow judges an index that loses one of its columns.
+func (s *statement) narrow(index engine.Index, column string) {
+	var kept []string
+	for _, key := range index.Columns {
+		if key != column && slices.ContainsFunc(s.columnsAfter(), func(c engine.Column) bool { return c.Name == key }) {
+			kept = append(kept, s.dialect.Quote(key))
+		}
+	}
+	switch {
+	case len(kept) > 0 && index.Unique && s.maria:
+		s.fail("%s is part of the unique key %s. Drop that first.", column, index.Name)
+	case len(kept) > 0 && index.Unique:
+		s.findDuplicates(index.Name, kept)
+	}
+	switch {
+	case index.Primary && len(kept) == 0 && !s.addsPrimaryKey():
+		s.use(copyRows)
+	case index.Primary:
+		s.use(rebuild)
+	case len(kept) > 0:
+		s.use(buildIndex)
+	default:
+		s.use(inPlace)
+	}
+}
+
+// findDuplicates looks for rows that a unique index would no longer tell apart.
+func (s *statement) findDuplicates(index string, keys []string) {
+	if s.Stored.Name == "" {
+		return
+	}
+	where := fmt.Sprintf("EXISTS (SELECT 1 FROM %s WHERE %s IS NOT NULL GROUP BY %s HAVING COUNT(*) > 1)",
+		s.dialect.QuoteName(s.Stored), strings.Join(keys, " IS NOT NULL AND "), strings.Join(keys, ", "))
+	s.Misfits = append(s.Misfits, engine.Misfit{Where: where, Problem: "Some rows would share a value of the key " + index + "."})
+}

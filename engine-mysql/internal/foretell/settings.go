@@ -1,0 +1,107 @@
+package foretell
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+)
+
+// setting judges an action that concerns the whole table. Several options may stand in one, without commas.
+func (s *statement) setting(c *engine.Change) {
+	terms, f := c.Terms, s.facts
+	switch {
+	case !s.Terms.Begins("ALTER"), terms.Begins("ALGORITHM", "LOCK"):
+	case terms.Begins("CONVERT TO"):
+		s.recode(c)
+	case terms.Has("PARTITION", "PARTITIONING"):
+		s.partition(terms)
+	case terms.Begins("ORDER BY"), terms.Has("SYSTEM VERSIONING") && !s.maria:
+		s.use(copyRows)
+	case terms.Has("SYSTEM VERSIONING"):
+		s.use(rebuild)
+		s.shared = true
+	case terms.Begins("ALTER CHECK", "ALTER CONSTRAINT") && !terms.Has("NOT ENFORCED"):
+		s.use(copyRows)
+		for _, check := range s.Table.Checks {
+			if terms[2:].Names(check.Name) {
+				problem := "Some rows break the check " + check.Name + "."
+				s.Misfits = append(s.Misfits, engine.Misfit{Where: "NOT (" + check.Expression + ")", Problem: problem})
+			}
+		}
+	case terms.Begins("ALTER", "RENAME", "ENABLE KEYS", "DISABLE KEYS"):
+		if !s.maria && !terms.Has("NOT ENFORCED") {
+			s.use(inPlace)
+		}
+	case terms.Has("ENGINE"):
+		wanted := strings.ToUpper(terms.After("ENGINE").Value())
+		if s.use(rebuild); wanted != f.engine {
+			s.use(copyRows)
+			for _, key := range s.Keys {
+				s.fail("The foreign key %s needs the table to stay in InnoDB.", key.Name)
+			}
+		}
+		f.engine = wanted
+	case terms.Has("ENCRYPTION"):
+		s.use(unknownWay)
+	case terms.Has("FORCE", "ROW_FORMAT", "KEY_BLOCK_SIZE", "PAGE_COMPRESSED", "TABLESPACE"):
+		s.use(rebuild)
+		if format := terms.After("ROW_FORMAT").Value(); format != "" {
+			f.rowFormat = format
+		}
+	case terms.Has("CHARACTER SET", "CHARSET", "COLLATE"):
+		f.collation = s.collationIn(terms, f.collation)
+		fallthrough
+	case terms.Begins("AUTO_INCREMENT", "COMMENT", "STATS_PERSISTENT", "STATS_AUTO_RECALC", "STATS_SAMPLE_PAGES", "COMPRESSION"):
+		if !s.maria {
+			s.use(inPlace)
+		}
+	default:
+		s.use(unknownWay)
+	}
+}
+
+func (s *statement) partition(terms engine.Terms) {
+	f := s.facts
+	switch {
+	case terms.Has("PARTITION BY"):
+		s.use(copyRows)
+		key, _, _ := strings.Cut(strings.Join(terms.After("PARTITION BY"), " "), ")")
+		f.partitionKey = key + ")"
+		s.checkPartitionKey()
+		if terms.Has("RANGE", "LIST") && !terms.Has("MAXVALUE", "DEFAULT") {
+			s.doubt("Whether every row has a partition was not tried.")
+		}
+	case f.partitionKey == "":
+		s.fail("The table is not partitioned.")
+	case terms.Begins("REMOVE"):
+		s.use(copyRows)
+		f.partitionKey = ""
+	case terms.Begins("DROP", "TRUNCATE"):
+		s.use(inPlace)
+		if name := terms[2:].Value(); !f.partitions.Names(name) && !terms.Has("ALL", "IF EXISTS") {
+			s.doubt("The table has no partition %s today.", name)
+		}
+	case terms.Begins("ADD") && terms.Has("VALUES"):
+		s.use(inPlace)
+		s.doubt("The new bound was not compared with those of the other partitions.")
+	case terms.Begins("ADD", "COALESCE", "REORGANIZE", "REBUILD", "OPTIMIZE"):
+		s.use(rebuild)
+		s.shared = true
+		s.doubt("Whether the rows suit the new partitions was not tried.")
+	default:
+		s.use(unknownWay)
+	}
+}
+
+func (s *statement) checkPartitionKey() {
+	for _, key := range s.Keys {
+		s.fail("A partitioned table can have no part in a foreign key, such as %s.", key.Name)
+	}
+	for _, column := range s.Table.Columns {
+		lacks := func(index engine.Index) bool { return index.Unique && !s.covers(index, column.Name) }
+		if s.Lex(s.facts.partitionKey).Names(column.Name) && slices.ContainsFunc(s.indexesAfter(), lacks) {
+			s.fail("Every unique key must include %s, which is to partition the table.", column.Name)
+		}
+	}
+}

@@ -1,0 +1,11 @@
+SELECT c.oid, c.relpersistence, c.relispartition,
+       EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhparent = c.oid),
+       pg_catalog.row_security_active(c.oid),
+       (SELECT amname FROM pg_catalog.pg_am WHERE oid = c.relam),
+       (SELECT spcname FROM pg_catalog.pg_tablespace
+        WHERE oid = COALESCE(NULLIF(c.reltablespace, 0),
+                             (SELECT dattablespace FROM pg_catalog.pg_database WHERE datname = pg_catalog.current_database()))),
+       EXISTS (SELECT FROM pg_catalog.pg_index WHERE indrelid = c.oid AND indisclustered),
+       c.relispopulated
+FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+WHERE n.nspname = $1 AND c.relname = $2

@@ -1,0 +1,171 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// A Foreteller is a [Conn] that can say what a statement would do to a table, without running it.
+type Foreteller interface {
+	// Foretell returns a function that is given the statements of one script in order, and so may remember them.
+	// It does no I/O itself.
+	Foretell() func(context.Context, *DDL) (Forecast, error)
+}
+
+// DDL is a statement, as far as it concerns one table. The core has checked that what it names exists.
+type DDL struct {
+	SQL   string
+	Terms Terms
+	// Table is as earlier statements have left it, or nil if the statement concerns none.
+	// Stored is its name today, which is zero if the script makes it.
+	Table  *Table
+	Stored Name
+	// Keys are the foreign keys from and to Table, but for those that go with the statement.
+	Keys    []ForeignKey
+	Changes []*Change
+	// Gone reports whether the script has dropped or replaced an object of that name by now.
+	Gone func(name string) bool
+	// Lex splits SQL text into terms.
+	Lex func(sql string) Terms
+	// Ask runs a query on the catalog, for a bounded time. NULL comes back empty.
+	Ask func(ctx context.Context, sql string, params ...string) ([][]string, error)
+}
+
+// ChangeKind is what a [Change] does.
+type ChangeKind int
+
+// The kinds of change, each with the fields that it sets.
+const (
+	ChangeOther        ChangeKind = iota
+	ChangeAddColumn               // New
+	ChangeDropColumn              // Old
+	ChangeRenameColumn            // Old, New
+	ChangeType                    // Old, New, which may differ in every way
+	ChangeNotNull                 // Old, New, and Check if one already forbids NULL
+	ChangeColumn                  // Old, New: its default or another option
+	ChangeAdd                     // Index, Key or Check, unless it is of another sort
+	ChangeDrop                    // the same
+	ChangeValidate                // the same
+	ChangeRenameTable
+	ChangeDropTable
+	ChangeEmptyTable
+)
+
+// A Change is one part of a statement.
+type Change struct {
+	Kind  ChangeKind
+	SQL   string
+	Terms Terms
+	// Name is that of the index or the constraint or, for a column, its name today, if it exists today.
+	Name     string
+	Old, New *Column
+	// Index has SQL for the Columns of one that is added. Parent is the table that Key refers to.
+	Index  *Index
+	Key    *ForeignKey
+	Parent *Table
+	Check  *Check
+	// Inline marks a constraint in the definition of the column that comes before it.
+	Inline bool
+
+	// The engine may alter the rest, which the core then acts on.
+
+	// Value is SQL for what New holds in each row, in terms of the old columns. If it is empty, the values stay.
+	Value string
+	// Compared is the condition on the rows that a new unique index compares. It starts as that no key is NULL.
+	Compared string
+	// Unchecked says that the rows need not obey the change.
+	Unchecked bool
+	// Missing says that there is no constraint of that name.
+	Missing bool
+	// Views use what is dropped, renamed or retyped. Those that are left here are reported as broken.
+	Views []Name
+}
+
+// Work is how much of a table a statement goes through.
+type Work int
+
+// The amounts of work. That of several changes is the greatest.
+const (
+	WorkNone Work = iota
+	WorkScan
+	WorkUnknown
+	WorkRewrite
+)
+
+// A Forecast is what a statement would do.
+type Forecast struct {
+	// Lock is the strongest lock on the table, in the engine's words, or empty if that is not known.
+	Lock string
+	// Blocks is what other sessions cannot do under it: "writes", "reads and writes", or nothing.
+	Blocks string
+	Work   Work
+	// Failures say in a sentence each why it would fail, and Doubts why that cannot be settled.
+	Failures, Doubts []string
+	// Misfits are looked for among the rows as they are before the statement.
+	Misfits []Misfit
+	// Unenforced names the checks of the table that its rows need not obey.
+	Unenforced []string
+	// Rejections begin the SQLSTATE codes by which a query of the statement's expressions fails only if it would too.
+	Rejections []string
+	// Safer is a script with the same result that blocks less, and Patience a statement that bounds the wait for locks.
+	// The latter is empty if the script has done so.
+	Safer, Patience string
+	// Cascades are the objects that go with it, and Holders the sessions that it would wait for now.
+	Cascades, Holders []string
+	// Losses say in a sentence each what else is lost.
+	Losses []string
+}
+
+// A Misfit is a sort of row that a change cannot take as it is.
+type Misfit struct {
+	// Where selects such rows, and Problem is a sentence about them.
+	Where, Problem string
+	// Altered says that the server changes the value, and does not fail.
+	Altered bool
+	// Table, unless zero, is searched in place of the statement's own.
+	Table Name
+}
+
+// Terms are tokens as they are written, but for unquoted words, which are in upper case.
+// The methods take phrases, which are terms with spaces between them.
+type Terms []string
+
+// Begins reports whether t begins with any of the phrases.
+func (t Terms) Begins(phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool {
+		words := strings.Fields(phrase)
+		return len(t) >= len(words) && slices.Equal(t[:len(words)], words)
+	})
+}
+
+// After returns what follows the first of the phrases to appear, or nil if none does.
+func (t Terms) After(phrases ...string) Terms {
+	for i, term := range t {
+		for _, phrase := range phrases {
+			if strings.HasPrefix(phrase, term) && t[i:].Begins(phrase) {
+				return t[i+len(strings.Fields(phrase)):]
+			}
+		}
+	}
+	return nil
+}
+
+// Has reports whether any of the phrases appears.
+func (t Terms) Has(phrases ...string) bool { return t.After(phrases...) != nil }
+
+// Value returns the first term without its quotes, passing over an equals sign.
+func (t Terms) Value() string {
+	if t.Begins("=") {
+		t = t[1:]
+	}
+	if len(t) == 0 {
+		return ""
+	}
+	return strings.Trim(t[0], "\"`'[]")
+}
+
+// Names reports whether any term is that name, in any case or quoting.
+func (t Terms) Names(name string) bool {
+	return slices.ContainsFunc(t, func(term string) bool { return strings.EqualFold(strings.Trim(term, "\"`[]"), name) })
+}

@@ -1,0 +1,65 @@
+package foretell
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
+)
+
+// MaxSteps is the most statements of one script that are foretold.
+const MaxSteps = 10_000
+
+// TellScript foretells the statements of a script. If it has to stop early, stoppedAt is the first line left out.
+func (t *Teller) TellScript(ctx context.Context, text io.Reader) (steps []Step, stoppedAt int, _ error) {
+	splitter := sqltree.NewSplitter(text)
+	var stop time.Time
+	if deadline, ok := ctx.Deadline(); ok {
+		stop = deadline.Add(-time.Until(deadline) / 5)
+	}
+	for {
+		piece, err := splitter.Next(t.dialect)
+		switch {
+		case errors.Is(err, io.EOF):
+			return steps, 0, nil
+		case err != nil:
+			return nil, 0, err
+		case len(steps) == MaxSteps || !stop.IsZero() && time.Now().After(stop):
+			return steps, piece.Line, nil
+		}
+		step, err := t.tellPiece(ctx, piece)
+		if err != nil {
+			line, err := sqlscan.Moved(err, piece.Line, piece.Column)
+			return nil, 0, &sqltree.LineError{Line: line, Err: err}
+		}
+		steps = append(steps, step)
+	}
+}
+
+func (t *Teller) tellPiece(ctx context.Context, piece sqltree.Piece) (Step, error) {
+	t.Separate = piece.NoTransaction
+	shape, err := sqlscan.Parse(strings.ToValidUTF8(piece.SQL, "_"), t.dialect)
+	if err != nil {
+		return Step{}, err
+	}
+	step, err := t.Tell(ctx, shape, piece.Line)
+	changesSession := func(f sqlscan.Finding) bool { return f.Effect == engine.EffectSession }
+	if err != nil || t.dialect.Script.Foresee == nil || !slices.ContainsFunc(shape.Findings, changesSession) {
+		return step, err
+	}
+	texts := make([]string, len(shape.Tokens))
+	for i, token := range shape.Tokens {
+		texts[i] = token.Text
+	}
+	next, err := t.dialect.Script.Foresee(texts)
+	if err == nil {
+		t.dialect = next
+	}
+	return step, err
+}
