@@ -42,7 +42,7 @@ func (s *statement) addIndex(c *engine.Change) {
 		if s.shared = true; !s.hasIndex("fulltext") && !s.facts.hadFulltext {
 			s.use(rebuild)
 		}
-		s.facts.hadFulltext, c.Unchecked = true, true
+		s.facts.hadFulltext, s.facts.addedFulltext, c.Unchecked = true, true, true
 		for _, key := range index.Columns {
 			if t, _ := s.keyType(key); !t.text() {
 				s.fail("%s holds no text, and so cannot be in a FULLTEXT index.", key)

@@ -22,7 +22,8 @@ type facts struct {
 	// rowVersions counts the instant changes of its columns since it was last rebuilt.
 	rowVersions int
 	// hadFulltext says that it has the hidden column which a FULLTEXT index needs.
-	hadFulltext bool
+	// addedFulltext says that the script has given it such an index.
+	hadFulltext, addedFulltext bool
 }
 
 type charset struct {

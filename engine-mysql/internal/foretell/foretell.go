@@ -18,7 +18,7 @@ type Script struct {
 
 	tables map[engine.Name]*facts
 	// charsets is nil until the session's settings have been read.
-	charsets map[string]charset
+	charsets       map[string]charset
 	mode, database string
 	// checksKeys is foreign_key_checks, and patient says that the script has set a lock timeout.
 	checksKeys, patient bool
@@ -185,7 +185,7 @@ func (s *statement) combine(asked, lock string) {
 	if s.reshapes && s.algorithm == instant {
 		f.rowVersions++
 	}
-	if s.algorithm == rebuild && s.hasIndex("fulltext", "spatial") {
+	if s.algorithm == rebuild && (s.hasIndex("fulltext", "spatial") || f.addedFulltext) {
 		s.shared = true
 		if !s.maria && s.hasIndex("fulltext") {
 			s.use(copyRows)

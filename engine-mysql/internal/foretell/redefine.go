@@ -177,7 +177,9 @@ func (s *statement) recode(c *engine.Change) {
 		if from.long() && s.charsets[charsetOf(collation)].width > s.charsets[charsetOf(from.collation)].width && !from.is("LONGTEXT") {
 			way = copyRows // It becomes the next larger type.
 		}
-		s.use(way)
+		if s.use(way); !s.maria {
+			s.use(rebuild)
+		}
 		for _, key := range s.keysOn(column.Name) {
 			if s.checksKeys {
 				s.fail("The foreign key %s needs %s to keep its character set.", key.Name, column.Name)

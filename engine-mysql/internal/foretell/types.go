@@ -15,9 +15,9 @@ import (
 type dataType struct {
 	name string
 	// size is the length or the precision. That of a text or a blob is in bytes.
-	size, scale int
-	unsigned    bool
-	labels      []string
+	size, scale    int
+	unsigned, json bool
+	labels         []string
 	// collation is empty unless it holds text.
 	collation string
 }
@@ -40,6 +40,7 @@ func (s *statement) typeOf(text, collation string) (t dataType) {
 	t.name, t.unsigned = cmp.Or(synonyms[terms[0]], terms[0]), terms.Has("UNSIGNED", "ZEROFILL", "SERIAL")
 	t.size, _ = strconv.Atoi(terms.After("(").Value())
 	t.scale, _ = strconv.Atoi(terms.After(",").Value())
+	t.json = t.name == "JSON"
 	switch {
 	case terms.Has("VARYING"):
 		t.name = "VARCHAR"
@@ -173,7 +174,7 @@ func (s *statement) misfits(value string, from, to dataType) (fails []string, ro
 		}
 	case to.is("CHAR", "VARCHAR"):
 		fails = append(fails, fmt.Sprintf("CHAR_LENGTH(RTRIM(%s)) > %d", value, to.size))
-	case to.text(), to.bytes():
+	case to.text() && !to.json, to.bytes():
 		fails = append(fails, fmt.Sprintf("LENGTH(%s) > %d", value, to.size))
 	case to.is("ENUM") && (from.text() || from.is("ENUM")):
 		fails = append(fails, "CONCAT("+value+") NOT IN ("+strings.Join(to.labels, ", ")+")")
@@ -183,7 +184,7 @@ func (s *statement) misfits(value string, from, to dataType) (fails []string, ro
 				fails = append(fails, "FIND_IN_SET("+label+", "+value+") > 0")
 			}
 		}
-	case to.is("JSON") && from.text():
+	case to.json && from.text():
 		fails = append(fails, "NOT JSON_VALID("+value+")")
 	case to.dated() && (from.dated() || from.text()):
 		fails, rounds = datedMisfits(value, from, to)

@@ -130,7 +130,7 @@ func (s *statement) compareColumns(ctx context.Context, child engine.Name) {
 	matches := len(rows) == len(s.Table.Columns)
 	for _, column := range s.Table.Columns {
 		matches = matches && slices.ContainsFunc(rows, func(row []string) bool {
-			return row[0] == column.Name && row[1] == column.Type && (column.Nullable || row[2] == yes)
+			return row[0] == column.Name && slices.Equal(s.Lex(row[1]), s.Lex(column.Type)) && (column.Nullable || row[2] == yes)
 		})
 	}
 	if !matches {

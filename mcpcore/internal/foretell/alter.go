@@ -153,7 +153,10 @@ func (e *edit) rechecks(unenforced []string) (changes []*engine.Change) {
 			}
 		}
 		for _, check := range e.table.Checks {
-			if e.uses(check.Expression, c.New.Name) && !slices.Contains(unenforced, check.Name) {
+			if slices.Contains(unenforced, check.Name) {
+				check.Expression = "1 = 1 OR (" + check.Expression + ")" // It must still make sense for the new type.
+			}
+			if e.uses(check.Expression, c.New.Name) {
 				changes = append(changes, &engine.Change{Kind: engine.ChangeAdd, Check: &check})
 			}
 		}

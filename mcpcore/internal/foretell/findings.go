@@ -57,10 +57,15 @@ func (s Step) Alarming() bool {
 	return slices.ContainsFunc(s.Findings, func(f Finding) bool { return f.Severity != info })
 }
 
-// Stalls reports whether the step goes through a table of at least that many rows while it blocks others.
-func (s Step) Stalls(rows int64) bool {
-	blocks := slices.ContainsFunc(s.Findings, func(f Finding) bool { return f.Code == codeBlocks })
-	return blocks && (s.Rows == nil || *s.Rows >= rows)
+// Stall returns the sentence that says how the step keeps others waiting while it goes through a large table, if it does.
+func (s Step) Stall() string {
+	for _, f := range s.Findings {
+		waits := f.Code == codeBlocks || f.Code == codeLockHeld && s.Work != unknown
+		if waits && s.Rows != nil && *s.Rows >= maxCounted {
+			return f.Summary
+		}
+	}
+	return ""
 }
 
 func (s *statement) find(code, severity, advice, format string, args ...any) {

@@ -30,6 +30,8 @@ type Step struct {
 	// Fails is nil if it could not be settled.
 	Fails    *bool     `json:"fails"`
 	Findings []Finding `json:"findings"`
+	// Defines marks DDL and the like.
+	Defines bool `json:"-"`
 }
 
 // A Teller foretells the statements of one call, in order. It must be used outside any transaction.
@@ -91,9 +93,16 @@ func (t *Teller) Tell(ctx context.Context, shape *sqlscan.Statement, line int) (
 	}
 	s := &statement{Teller: t, shape: shape, tree: tree, step: Step{Line: line, Findings: []Finding{}}}
 	s.terms = termsOf(tree.SQL, tree.Tokens)
+	s.step.Defines = s.has(engine.EffectDefine, engine.EffectAdmin, engine.EffectLock)
+	t.guessed = false
 	if err := s.dispatch(ctx); err != nil {
 		return Step{}, err
 	}
+	if t.guessed {
+		s.verdict = engine.Forecast{Work: engine.WorkUnknown}
+		s.doubt("The script has changed where names are looked up, so it is not known which table is meant.")
+	}
+	s.redirect()
 	s.conclude()
 	return s.step, s.conceal(ctx)
 }

@@ -148,7 +148,7 @@ func (s *statement) rejected(err error, t *table) bool {
 // tryQuery has the server read the query of a view or a new table, for no row.
 func (s *statement) tryQuery(ctx context.Context, query *sqltree.Query, reads map[*table][]string) {
 	for t := range reads {
-		if t.Name != t.stored || len(t.layers) > 0 || s.obscured {
+		if t.Name != t.stored || len(t.layers) > 0 || s.obscured || s.path != nil {
 			s.doubt("Its query was not tried, because earlier statements change what it reads.")
 			return
 		}

@@ -191,7 +191,7 @@ func (s *statement) isPlain(ctx context.Context, w *sqltree.Write, target *sqltr
 			continue
 		}
 		t, err := s.table(ctx, named.Name.Object())
-		if t == nil || !t.untouched() {
+		if t == nil || !t.untouched() || s.path != nil {
 			return false, err
 		}
 	}

@@ -26,6 +26,10 @@ type schema struct {
 	views []*view
 	// home is the schema of a new table whose name has none.
 	home string
+	// path, unless nil, is where the script has said that names are looked up. Lost says that this is not known,
+	// and guessed that the statement in hand has a name to which that matters.
+	path          []string
+	lost, guessed bool
 
 	// extended says that the script has made objects, such as functions, which a query of today cannot use.
 	extended bool
@@ -64,6 +68,10 @@ func (t *Teller) table(ctx context.Context, name engine.Name) (*table, error) {
 	if name.Name == "" {
 		return nil, nil
 	}
+	if name.Schema == "" && t.path != nil {
+		return t.onPath(ctx, name.Name)
+	}
+	t.guessed = t.guessed || name.Schema == "" && t.lost
 	found, err := t.stored.Find(ctx, name)
 	if err != nil {
 		return nil, err
@@ -121,6 +129,9 @@ func (t *Teller) meet(ctx context.Context, name engine.Name) (*table, error) {
 
 // placed returns the full name of a new object.
 func (t *Teller) placed(name engine.Name) engine.Name {
+	if name.Schema == "" && len(t.path) > 0 {
+		name.Schema = t.path[0]
+	}
 	name.Schema = cmp.Or(name.Schema, t.home)
 	return name
 }
@@ -156,7 +167,8 @@ func (t *Teller) indexed(ctx context.Context, index engine.Name) (*table, error)
 	}
 	for i := range whole.Tables {
 		candidate := &whole.Tables[i]
-		reachable := index.Schema != "" || whole.Short(candidate.Name).Schema == ""
+		reachable := index.Schema != "" || slices.Contains(t.path, candidate.Name.Schema) ||
+			t.path == nil && whole.Short(candidate.Name).Schema == ""
 		if t.met[candidate.Name] == nil && reachable && holds(candidate) {
 			return t.table(ctx, candidate.Name)
 		}

@@ -47,6 +47,8 @@ type call struct {
 	trail trail
 	// question is set when the call ends in order to ask for approval.
 	question *Question
+	// forecasts is set for a dry run or a question that has DDL.
+	forecasts forecasts
 	// pending is the call's place among the writes that may be repeated, or nil.
 	pending *replay.Write
 }

@@ -25,6 +25,7 @@ func markDryRun(dryRun bool) dryRunMark {
 
 // effects is what a dry run shows of one statement.
 type effects struct {
+	*verdict
 	Caveat   string           `json:"caveat,omitempty"`
 	Reaches  []impact.Reach   `json:"reaches,omitempty"`
 	Triggers []string         `json:"triggers,omitempty"`
@@ -32,11 +33,12 @@ type effects struct {
 }
 
 // effectsOf takes what fits in budget, and marks what does not.
-func effectsOf(outcome *write.Outcome, step int, budget *encode.Budget, marks *cut) effects {
+func (c *call) effectsOf(outcome *write.Outcome, step int, budget *encode.Budget, marks *cut) effects {
 	const fieldBytes = len(`"caveat":"","reaches":[],"triggers":[],"changes":[]`)
 	im, shown := outcome.Impacts[step], outcome.Previews[step]
 	var e effects
 	budget.Left -= fieldBytes
+	e.verdict = c.forecasts.within(step, budget)
 	if caveat := caveatOf(im, shown); caveat != "" && budget.Admit(caveat) {
 		e.Caveat = caveat
 	}

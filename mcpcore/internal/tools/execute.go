@@ -38,6 +38,7 @@ type executeFailure struct {
 	RolledBack   bool   `json:"rolledBack"`
 	cut
 	effectFields
+	*verdict
 	extras
 }
 
@@ -57,11 +58,12 @@ func (c *call) execute(ctx context.Context, sql string, params []engine.Value) (
 	}
 	w, err := c.write(ctx, req)
 	switch {
-	case err != nil && len(w.outputs) == 0:
+	case err != nil && len(w.outputs) == 0 && c.forecasts == nil, w.Outcome == nil:
 		return nil, err
 	case err != nil:
 		failed := executeFailure{AffectedRows: unexpectedCount(w, err), RolledBack: w.RolledBack}
 		failed.effectFields = c.refusedEffects(w, err, &failed.cut)
+		failed.verdict = c.verdictOnFailure(w.FailedAt, &failed.cut)
 		failed.Notices = c.noticesOfFailure(w.outputs, failed, err)
 		return failed, err
 	}
@@ -79,7 +81,7 @@ func (c *call) execute(ctx context.Context, sql string, params []engine.Value) (
 	if req.dryRun {
 		budget := c.budget(head)
 		budget.Left -= len(rows.JSON())
-		head.effects = effectsOf(w.Outcome, 0, budget, &head.cut)
+		head.effects = c.effectsOf(w.Outcome, 0, budget, &head.cut)
 	}
 	if returnedRows(rows) {
 		return withRows{head, "rows", rows}, nil

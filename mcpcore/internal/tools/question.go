@@ -103,6 +103,7 @@ func describeStep(req writeRequest, outcome *write.Outcome, i int, reason string
 		out.WriteString("With the values:\n")
 		quote(string(encode.AppendValue(nil, engine.Value{Kind: engine.Array, Items: req.steps[i].Params})), questionSQLBytes)
 	}
+	out.WriteString(req.steps[i].verdict.describe())
 	for _, reach := range outcome.Impacts[i].Reaches {
 		out.WriteString(printable("It also reaches "+reach.Table+", by "+reach.By+".") + "\n")
 	}

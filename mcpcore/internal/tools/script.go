@@ -95,12 +95,22 @@ func (s *scriptCall) attempt(ctx context.Context, approved *write.Terms) (*write
 		if s.plain != nil {
 			return nil, nil
 		}
+		if s.dryRun {
+			s.foretell(ctx, lease)
+			if i, err := s.forecasts.refuseTrial(); err != nil {
+				failed := &script.Step{Index: i, Line: s.forecasts[i].Line}
+				return &write.ScriptOutcome{Outcome: write.Outcome{RolledBack: true}, Failed: failed}, err
+			}
+		}
 		s.report = s.newScriptReport(s.script.Count)
 		job := write.ScriptJob{Job: s.newJob(writeRequest{dryRun: s.dryRun}, approved), Script: s.script}
 		s.listen(&job, lease)
 		outcome, err := write.RunScript(ctx, lease, job)
 		if outcome == nil {
 			return nil, err
+		}
+		if outcome.Question != nil {
+			s.foretell(ctx, lease)
 		}
 		s.noteOutcome(writeRequest{dryRun: s.dryRun}, &outcome.Outcome)
 		if s.script.Defines && s.report.started {
@@ -170,7 +180,7 @@ func (s *scriptCall) seekApproval(ctx context.Context, outcome *write.ScriptOutc
 	}
 	req := writeRequest{digest: digest}
 	for _, step := range outcome.Shown {
-		req.steps = append(req.steps, writeStep{SQL: step.Text, Line: step.Line})
+		req.steps = append(req.steps, writeStep{SQL: step.Text, Line: step.Line, verdict: s.forecasts.at(step.Index)})
 	}
 	if approved, err := s.redeemAnswer(req); approved != nil || err != nil {
 		return approved, err

@@ -62,12 +62,12 @@ type scriptReport struct {
 	started bool
 	running *output
 
-	steps   []json.RawMessage
-	run     stepRun
-	echoed  int
-	room    *encode.Budget
-	marks   cut
-	notices encode.Notices
+	steps         []json.RawMessage
+	run           stepRun
+	added, echoed int
+	room          *encode.Budget
+	marks         cut
+	notices       encode.Notices
 }
 
 func (c *call) newScriptReport(count int) *scriptReport {
@@ -84,7 +84,13 @@ func (r *scriptReport) add(step *script.Step, result engine.Result, out *output,
 	}
 	hasRows := !step.Session && (returnedRows(out.rows) || out.more != nil)
 	previewed := enrich != nil && r.args.flag("dryRun") && step.Shape.ChangesRows
-	wanted := r.short || hasRows || previewed
+	told := step.Index
+	if enrich != nil {
+		told = r.added // A list of steps has no BEGIN.
+	}
+	r.added++
+	alarming := r.args.flag("dryRun") && told < len(r.forecasts) && r.forecasts[told].Alarming()
+	wanted := r.short || hasRows || previewed || alarming
 	if wanted && r.echoed < maxEchoed && r.echo(step, result, out, enrich) {
 		return
 	}
@@ -111,6 +117,10 @@ func (r *scriptReport) echo(step *script.Step, result engine.Result, out *output
 	}
 	if enrich != nil {
 		enrich(&reply, r.room.Left)
+	} else if r.args.flag("dryRun") {
+		budget := &encode.Budget{Left: r.room.Left / 2}
+		reply.verdict = r.forecasts.within(step.Index, budget)
+		reply.noteBudget(budget)
 	}
 	// Each step that is shown may part two runs.
 	if !r.room.Admit(r.run) || !r.room.Admit(reply) {

@@ -62,6 +62,7 @@ type transactionFailure struct {
 	AffectedRows *int64 `json:"affectedRows,omitempty"`
 	cut
 	effectFields
+	*verdict
 	CommittedSteps []int `json:"committedSteps"`
 	extras
 }
@@ -121,7 +122,7 @@ func (c *call) addEffects(step *stepReply, w written, i, room int) {
 	step.effectFields = c.effectFields(&w.Effects[i], w.Namer, &step.cut)
 	if w.RolledBack {
 		// Half of what is left, so that one step's rows do not crowd out the later steps.
-		step.effects = effectsOf(w.Outcome, i, &encode.Budget{Left: room / 2}, &step.cut)
+		step.effects = c.effectsOf(w.Outcome, i, &encode.Budget{Left: room / 2}, &step.cut)
 	}
 }
 
@@ -131,6 +132,7 @@ func (c *call) transactionFailure(w written, err error) transactionFailure {
 		reply.Committed = new(false)
 	}
 	reply.effectFields = c.refusedEffects(w, err, &reply.cut)
+	reply.verdict = c.verdictOnFailure(w.FailedAt, &reply.cut)
 	budget := c.budget(reply)
 	budget.Admit(failureOf(err, c.policy().MaxResponseBytes))
 	reply.CommittedSteps = encode.Take(budget, w.Persisted)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
@@ -31,6 +32,8 @@ type writeStep struct {
 	// Line, unless zero, is its place in a script, and Tail the white space after it there.
 	Line int
 	Tail string
+	// verdict, unless nil, is shown in a question.
+	verdict *verdict
 }
 
 // newWriteStep takes expectRows from args.
@@ -114,7 +117,18 @@ func (c *call) attemptWrite(ctx context.Context, req writeRequest, approved *wri
 			return collected.begin(c.policy().MaxRows).rows
 		}
 		c.warnOfTemporary(lease, steps)
+		foretold := sync.OnceValue(func() forecasts { return foretellSteps(ctx, lease, steps) })
+		job.Costly = func() bool { _, err := foretold().refuseTrial(); return err != nil }
+		if req.dryRun {
+			c.forecasts = foretold()
+			if i, err := c.forecasts.refuseTrial(); err != nil && !lease.Conn.Dialect().DDLCommits {
+				return written{Outcome: &write.Outcome{FailedAt: &i, RolledBack: true}}, write.AtStep(err, i, len(steps))
+			}
+		}
 		w.Outcome, err = write.Run(ctx, lease, job)
+		for i := 0; w.Outcome != nil && w.Question != nil && i < len(steps); i++ {
+			req.steps[i].verdict = foretold().at(i)
+		}
 		w.outputs = collected.outputs
 		if w.Outcome == nil {
 			return w, err

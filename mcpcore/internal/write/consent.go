@@ -64,6 +64,8 @@ func (p *plan) runOrAsk(ctx context.Context) (*Outcome, error) {
 		return untried("It was not tried first, because a statement " + irrevocable + ".")
 	case asks && !slices.ContainsFunc(p.Steps, func(step conns.Checked) bool { return step.Kind == engine.KindWrite }):
 		return untried("It was not tried first.") // DDL would take its locks and its time, and show nothing
+	case asks && p.Costly != nil && p.Costly():
+		return untried("It was not tried first, because that would block a large table twice.")
 	}
 	outcome, err := p.try(ctx, trial{mayCommit: !asks})
 	switch {

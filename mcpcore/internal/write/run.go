@@ -33,6 +33,8 @@ type Job struct {
 	DryRun bool
 	// ExpectRows, unless nil, has an entry for each step: nil, or the only number of rows that the step may match.
 	ExpectRows []*int64
+	// Costly, unless nil, reports that the job would block others for too long to be tried before a person is asked.
+	Costly func() bool
 	// Approved, unless nil, is what a person has agreed to.
 	Approved *Terms
 }
