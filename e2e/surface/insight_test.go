@@ -68,7 +68,7 @@ func TestAnalyze(t *testing.T) {
 			t.Errorf("nothing was measured: %s", plan)
 		}
 		contains(t, client.Fail(t, "refused", "explain", args{"sql": "DELETE FROM numbers", "analyze": true}).Text, "reads only")
-		client.Fail(t, "refused", "explain", args{"sql": "DROP TABLE numbers"})
+		client.OK(t, "explain", args{"sql": "DROP TABLE numbers"}).Want(t, "steps.0.findings.0.code", `"data_loss"`)
 		wantList(t, db.Rows(t, "SELECT count(*) FROM numbers")[0], "10000")
 
 		client.OK(t, "explain", args{"sql": endless})

@@ -216,6 +216,9 @@ func (s *statement) other(ctx context.Context) error {
 		s.verdict.Work = engine.WorkUnknown
 	case s.has(engine.EffectSession, engine.EffectLocalSetting, engine.EffectTransaction):
 		s.verdict.Work, s.verdict.Doubts = engine.WorkNone, nil
+	case s.has(engine.EffectAdmin, engine.EffectOutside, engine.EffectLock) && s.verdict.Lock == "":
+		s.verdict.Work = engine.WorkUnknown
+		s.doubt("It acts on the server or its locks, in a way that is not known.")
 	}
 	if s.tree.MayErase() && !s.terms.Begins("GRANT", "REVOKE", "COMMENT") {
 		s.find(codeDataLoss, warning, "", "It may drop or empty something.")

@@ -9,12 +9,28 @@ import (
 	"time"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/gate"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 )
 
 // MaxSteps is the most statements of one script that are foretold.
 const MaxSteps = 10_000
+
+// Takes reports whether sql is one statement that has a forecast in place of a plan: DDL or maintenance
+// that some mode would run.
+func Takes(sql string, d *engine.Dialect) bool {
+	shape, err := gate.Check(sql, d, gate.Write, gate.Policy{Mode: engine.Full})
+	if err != nil || shape.Kind != engine.KindAdmin {
+		return false
+	}
+	s := statement{shape: shape, terms: termsOf(shape.SQL, shape.Tokens)}
+	if s.has(engine.EffectDefine) {
+		return !s.terms.Begins("SELECT", "WITH", "EXPLAIN", "(")
+	}
+	// An option of EXPLAIN before a query or DML may look like maintenance.
+	return s.has(engine.EffectAdmin, engine.EffectLock) && !s.terms.Has("SELECT", "INSERT", "DELETE", "MERGE", "SET", "CREATE")
+}
 
 // TellScript foretells the statements of a script. If it has to stop early, stoppedAt is the first line left out.
 func (t *Teller) TellScript(ctx context.Context, text io.Reader) (steps []Step, stoppedAt int, _ error) {

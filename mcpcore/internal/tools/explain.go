@@ -7,6 +7,7 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/advice"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/encode"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/foretell"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/gate"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/imports"
 )
@@ -41,7 +42,7 @@ func runExplain(ctx context.Context, c *call) (any, error) {
 		return explainScript(ctx, c)
 	}
 	return reading(ctx, c, func(ctx context.Context, lease *conns.Lease) (any, error) {
-		if sql := c.args.text("sql"); changesSchema(sql, lease.Conn.Dialect()) {
+		if sql := c.args.text("sql"); foretell.Takes(sql, lease.Conn.Dialect()) {
 			return c.forecast(ctx, lease, imports.FromText(sql), false)
 		}
 		explainer, ok := lease.Conn.(engine.Explainer)

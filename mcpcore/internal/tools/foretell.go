@@ -3,15 +3,12 @@ package tools
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/encode"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/foretell"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/imports"
-	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 )
 
@@ -25,18 +22,6 @@ type forecastReply struct {
 
 type lineFailure struct {
 	Line int `json:"line"`
-}
-
-// changesSchema reports whether sql begins with a statement that has a forecast in place of a plan.
-func changesSchema(sql string, d *engine.Dialect) bool {
-	piece, err := sqltree.NewSplitter(strings.NewReader(strings.TrimPrefix(sql, "\ufeff"))).Next(d)
-	if err != nil {
-		return false
-	}
-	shape, err := sqlscan.Parse(piece.SQL, d)
-	return err == nil && !shape.Plannable && slices.ContainsFunc(shape.Findings, func(f sqlscan.Finding) bool {
-		return f.Effect == engine.EffectDefine || f.Effect == engine.EffectAdmin || f.Effect == engine.EffectLock
-	})
 }
 
 // explainScript foretells the argument script or file.
