@@ -39,14 +39,16 @@ func TestAScriptKeepsItsSession(t *testing.T) {
 		beginWrite, " USE shop", writeState, " SET XACT_ABORT ON", writeState, " SET IDENTITY_INSERT t ON", writeState,
 		"INSERT t (id) VALUES (1)", " SAVE TRAN a", writeState, " ROLLBACK TRAN a", writeState,
 		" BEGIN DECLARE @name sysname;\nSELECT @name", writeState, commit, "<ping>",
-		beginWrite, " CREATE PROCEDURE p AS SET NOCOUNT ON; SELECT 1", writeState, " BEGIN TRY", writeState, commit, "<ping>",
+		beginWrite, " CREATE PROCEDURE p AS SET NOCOUNT ON; SELECT 1", writeState, " BEGIN "+
+			"TRY", writeState, commit, "<ping>",
 		"<close>")
 }
 
 func TestAScriptThatIsRefusedSendsNothing(t *testing.T) {
 	for second, mode := range map[string]engine.Mode{
 		"DROP TABLE t": engine.ReadWrite, "SET XACT_ABORT ON": engine.ReadWrite, "DECLARE @a int": engine.ReadWrite,
-		"SET QUOTED_IDENTIFIER OFF": engine.ReadWrite, "SET NOEXEC ON": engine.Full, "BEGIN DISTRIBUTED TRAN": engine.Full,
+		"SET QUOTED_IDENTIFIER OFF": engine.ReadWrite, "SET NOEXEC ON": engine.Full, "BEGIN " +
+			"DISTRIBUTED TRAN": engine.Full,
 		"SET NOCOUNT, IMPLICIT_TRANSACTIONS ON": engine.Full, "BEGIN TRAN": engine.Full,
 	} {
 		session, server := scriptedConn(t, engine.Config{})

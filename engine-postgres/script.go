@@ -26,7 +26,8 @@ func (c *conn) Dedicate(ctx context.Context, needs engine.ScriptNeeds) (engine.C
 	if needs.Lasting && c.pooled() {
 		return nil, engine.Errorf(engine.CodeRefused, "The script changes its session and takes several transactions, "+
 			"and behind a pooler each of those may get another session.").
-			WithHint("Run it on a direct connection, or keep each setting in the transaction that needs it, with SET LOCAL.")
+			WithHint("Run it on a direct connection, or keep each setting in the transaction that " +
+				"needs it, with SET LOCAL.")
 	}
 	var err error
 	if !c.probed {

@@ -84,5 +84,6 @@ func addSales(b *testing.B, db *testdb.Database, table string) {
 		rows[i] = fmt.Sprintf("(%d, %d, 'It''s sale number %d', %d.99)", i, i%97, i, i%500)
 	}
 	db.Exec(b, "CREATE TABLE "+table+" (id int PRIMARY KEY, customer int, note varchar(60), price numeric(9, 2))",
-		"CREATE INDEX by_customer_"+table+" ON "+table+" (customer)", "INSERT INTO "+table+" VALUES "+strings.Join(rows, ", "))
+		"CREATE INDEX by_customer_"+table+" ON "+table+" (customer)", "INSERT INTO "+table+" VALUES "+strings.Join(rows,
+			", "))
 }

@@ -24,7 +24,8 @@ func TestDryRun(t *testing.T) {
 		refused := map[string][]string{
 			pg:     {"VACUUM", "PREPARE p AS SELECT setval('s', 1); EXECUTE p"},
 			sqlite: {"VACUUM"},
-			mysql:  {"CREATE TABLE u (n int)", "LOCK TABLES t WRITE", "SET autocommit = 1", "SET @a = 1, GLOBAL no_such_setting = 1"},
+			mysql: {"CREATE TABLE u (n int)", "LOCK TABLES t WRITE", "SET autocommit = 1",
+				"SET @a = 1, GLOBAL no_such_setting = 1"},
 		}
 		for _, statement := range append(refused[s.engine], "ROLLBACK; SELECT 1") {
 			contains(t, try(s.setting()+first+statement).Text, `"code":"refused"`, `"line":2`, "dry run")
@@ -66,7 +67,8 @@ func TestConfirmation(t *testing.T) {
 			var answer func() string
 			s = open(t, s.Database, harness.Options{
 				Env: env{"CONFIRM_WRITES": "destructive"}, Protocol: revision,
-				Client: &mcp.ClientOptions{ElicitationHandler: func(_ context.Context, request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+				Client: &mcp.ClientOptions{ElicitationHandler: func(_ context.Context,
+					request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 					asked = request.Params.Message
 					return &mcp.ElicitResult{Action: answer()}, nil
 				}},
@@ -98,7 +100,8 @@ func TestAudit(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		contains(t, string(text), `m.sql`, "SHA-256", "SET work_mem", "INSERT INTO t", `"rows":1`, "ALTER ROLE", `"verdict":"refused"`)
+		contains(t, string(text), `m.sql`, "SHA-256", "SET work_mem", "INSERT INTO t", `"rows":1`, "ALTER ROLE",
+			`"verdict":"refused"`)
 		if bytes.Contains(text, []byte("hunter2")) {
 			t.Errorf("the log has a password: %s", text)
 		}

@@ -39,8 +39,9 @@ func TestAFailureSaysWhatRemains(t *testing.T) {
 			s.holds(t, "")
 		}
 
-		reply := s.fail(t, "sql_error", "9", "BEGIN;\n"+first+"COMMIT;\nBEGIN;\n"+inserts(2, 2)+"ROLLBACK;\n"+inserts(3, 3)+
-			"BEGIN;\n"+first+"COMMIT;")
+		reply := s.fail(t, "sql_error", "9",
+			"BEGIN;\n"+first+"COMMIT;\nBEGIN;\n"+inserts(2, 2)+"ROLLBACK;\n"+inserts(3, 3)+
+				"BEGIN;\n"+first+"COMMIT;")
 		reply.Want(t, "committedLines", "[[1,3],[7,7]]")
 		reply.Want(t, "committedSteps", "[0,1,2,6]")
 		reply.Want(t, "failedAt", "8")
@@ -74,7 +75,8 @@ func TestRowsAndStatementsOutsideTransactions(t *testing.T) {
 		s.fail(t, "invalid_argument", "2", first+"COPY t FROM stdin;\n2\n")
 		s.holds(t, "")
 
-		reply := s.fail(t, "sql_error", "3", inserts(1, 2)+"CREATE UNIQUE INDEX CONCURRENTLY ON t ((n / 9));\n"+inserts(3, 3))
+		reply := s.fail(t, "sql_error", "3",
+			inserts(1, 2)+"CREATE UNIQUE INDEX CONCURRENTLY ON t ((n / 9));\n"+inserts(3, 3))
 		contains(t, reply.String("remains"), "lines 1 to 2", "its own work may remain")
 		s.holds(t, "1 2")
 		s.fail(t, "refused", "2", "BEGIN;\nVACUUM; COMMIT;")
@@ -91,7 +93,8 @@ func TestBehindAPooler(t *testing.T) {
 	db.Exec(t, "CREATE TABLE t (n int)")
 	s := open(t, postgrestest.Bouncer(t, db, 1), harness.Options{})
 	s.run(t, "SET work_mem = 777; CREATE TEMP TABLE scratch AS SELECT 1; INSERT INTO t TABLE scratch")
-	if got := s.Value(t, "SELECT current_setting('work_mem') || coalesce(to_regclass('scratch')::text, '')"); got != "4MB" {
+	if got := s.Value(t, "SELECT current_setting('work_mem') || "+
+		"coalesce(to_regclass('scratch')::text, '')"); got != "4MB" {
 		t.Errorf("the pooler's next client sees %s", got)
 	}
 	s.run(t, inserts(2, 2)+"CREATE INDEX CONCURRENTLY ON t (n);"+inserts(3, 3))
@@ -101,7 +104,8 @@ func TestBehindAPooler(t *testing.T) {
 
 func TestALongScriptIsSummedUp(t *testing.T) {
 	eachSite(t, nil, func(t *testing.T, s site) {
-		reply := s.run(t, "-- +goose Up\nBEGIN;\n"+inserts(1, 30)+"SELECT count(*) AS c FROM t;\nCOMMIT;\n-- +goose Down\nDROP TABLE t;")
+		reply := s.run(t, "-- +goose Up\nBEGIN;\n"+inserts(1,
+			30)+"SELECT count(*) AS c FROM t;\nCOMMIT;\n-- +goose Down\nDROP TABLE t;")
 		reply.Want(t, "steps.0", `{"index":1,"line":3,"lastLine":32,"stepCount":30,"affectedRows":30}`)
 		reply.Want(t, "steps.1.rows", `[{"c":30}]`)
 		reply.Want(t, "steps.1.line", "33")
@@ -114,7 +118,8 @@ func TestALongScriptIsSummedUp(t *testing.T) {
 // The file is too long to be held, and changes once its first statement is running.
 func TestAFileThatChangesDuringItsRun(t *testing.T) {
 	eachSite(t, nil, func(t *testing.T, s site) {
-		start := "SELECT pg_advisory_xact_lock(7);\n" + first + strings.Repeat("SELECT 1 WHERE '"+strings.Repeat("a", 1<<20)+"' = '';\n", 5)
+		start := "SELECT pg_advisory_xact_lock(7);\n" + first + strings.Repeat("SELECT 1 WHERE '"+strings.Repeat("a",
+			1<<20)+"' = '';\n", 5)
 		holder, err := s.DB.BeginTx(t.Context(), nil)
 		if err == nil {
 			_, err = holder.Exec("SELECT pg_advisory_xact_lock(7)")
@@ -127,7 +132,8 @@ func TestAFileThatChangesDuringItsRun(t *testing.T) {
 			result, _ := s.Session.CallTool(t.Context(), &mcp.CallToolParams{Name: "transaction", Arguments: file})
 			replies <- result
 		}()
-		s.Await(t, "1", "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'advisory' AND datname = current_database()")
+		s.Await(t, "1", "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'advisory' AND "+
+			"datname = current_database()")
 		s.save(t, start+"DROP TABLE t;             ")
 		if err := holder.Rollback(); err != nil {
 			t.Fatal(err)
@@ -139,10 +145,12 @@ func TestAFileThatChangesDuringItsRun(t *testing.T) {
 
 func TestTimeoutAndCancellation(t *testing.T) {
 	eachSite(t, nil, func(t *testing.T, s site) {
-		sleep, running := "DO SLEEP(60)", "SELECT count(*) FROM information_schema.processlist WHERE info = 'DO SLEEP(60)' AND db = DATABASE()"
+		sleep, running := "DO SLEEP(60)", "SELECT count(*) FROM information_schema.processlist "+
+			"WHERE info = 'DO SLEEP(60)' AND db = DATABASE()"
 		if s.engine == pg {
 			sleep = "SET statement_timeout = 0; SELECT pg_sleep(60)"
-			running = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()"
+			running = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND " +
+				"datname = current_database()"
 		}
 		script := s.setting() + first + "COMMIT;\n" + inserts(2, 2) + sleep
 		ctx, cancel := context.WithCancel(t.Context())
@@ -168,7 +176,8 @@ func TestProgress(t *testing.T) {
 			messages <- request.Params.Message
 		},
 	}})
-	params := &mcp.CallToolParams{Name: "transaction", Arguments: args{"script": "SELECT pg_sleep(0.3);\nSELECT pg_sleep(0.1);"}}
+	params := &mcp.CallToolParams{Name: "transaction",
+		Arguments: args{"script": "SELECT pg_sleep(0.3);\nSELECT pg_sleep(0.1);"}}
 	params.SetProgressToken("p")
 	if _, err := s.Session.CallTool(t.Context(), params); err != nil {
 		t.Fatal(err)

@@ -52,8 +52,9 @@ func Content(t testing.TB, db *testdb.Database) string {
 		t.Fatalf("the dump has no table: %.2000s", dump)
 	}
 	if db.Config.Type == MySQL {
-		for _, row := range db.Rows(t, "SELECT routine_name, sql_mode, routine_definition FROM information_schema.routines "+
-			"WHERE routine_schema = DATABASE() ORDER BY 1") {
+		for _, row := range db.Rows(t,
+			"SELECT routine_name, sql_mode, routine_definition FROM information_schema.routines "+
+				"WHERE routine_schema = DATABASE() ORDER BY 1") {
 			dump += row[0] + " " + row[1] + " " + row[2] + "\n"
 		}
 	}
@@ -78,8 +79,8 @@ func stock(t testing.TB, db *testdb.Database, input, program string, options ...
 		packageName, options = "postgresql-client", append(options, "--dbname="+db.URL())
 	default:
 		options = append([]string{
-			"--no-defaults", "--protocol=tcp", "--host=" + cfg.Host, "--port=" + strconv.Itoa(cfg.Port), "--user=" + cfg.User,
-			"--default-character-set=utf8mb4",
+			"--no-defaults", "--protocol=tcp", "--host=" + cfg.Host, "--port=" + strconv.Itoa(cfg.Port),
+			"--user=" + cfg.User, "--default-character-set=utf8mb4",
 		}, append(options, cfg.Database)...)
 	}
 	stdin, err := os.Open(input)

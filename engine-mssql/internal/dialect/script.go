@@ -14,7 +14,8 @@ func script() engine.Script {
 		Scoped: engine.NewWords("DECLARE RETURN GOTO @@ROWCOUNT @@ERROR @@TRANCOUNT SCOPE_IDENTITY ROWCOUNT_BIG"),
 		Refused: engine.NewRules(engine.Rule{
 			// Each would keep a later COMMIT from doing what it reports.
-			Match:   "SET ... NOEXEC|PARSEONLY|FMTONLY|IMPLICIT_TRANSACTIONS|ANSI_DEFAULTS|SHOWPLAN_ALL|SHOWPLAN_TEXT|SHOWPLAN_XML ... ON",
+			Match: "SET ... NOEXEC|PARSEONLY|FMTONLY|IMPLICIT_TRANSACTIONS|ANSI_DEFAULTS|" +
+				"SHOWPLAN_ALL|SHOWPLAN_TEXT|SHOWPLAN_XML ... ON",
 			Instead: "Remove it. The script stops at its first error, and dryRun tries it without keeping anything.",
 		}),
 		Begins:     engine.NewPhrases("BEGIN " + transaction + " <name>? <end>"),

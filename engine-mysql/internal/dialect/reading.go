@@ -79,8 +79,10 @@ func (r reading) after(tokens []string) (reading, error) {
 		value, ok := r.valueOf(expression)
 		switch {
 		case name == sqlMode && !ok:
-			return r, engine.Errorf(engine.CodeRefused, "How later statements are read depends on a sql_mode that is not known beforehand.").
-				WithHint("Set it to a string, to a variable that the script has filled from @@sql_mode, or to a CONCAT or REPLACE of those.")
+			return r, engine.Errorf(engine.CodeRefused,
+				"How later statements are read depends on a sql_mode that is not known beforehand.").
+				WithHint("Set it to a string, to a variable that the script has filled from " +
+					"@@sql_mode, or to a CONCAT or REPLACE of those.")
 		case name == charset && hidesASCII(value):
 			return r, engine.Errorf(engine.CodeRefused, "Text in the character set %s cannot be checked.", value).
 				WithHint("Save the script as UTF-8, or dump with --default-character-set=utf8mb4.")

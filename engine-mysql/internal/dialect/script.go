@@ -26,10 +26,12 @@ func script(mode string) engine.Script {
 		Rollbacks:         engine.NewPhrases("ROLLBACK WORK? <end>"),
 		Savepoints:        engine.NewPhrases("SAVEPOINT"),
 		Rewinds:           engine.NewPhrases("ROLLBACK WORK? TO"),
-		Controls:          engine.NewPhrases("RELEASE SAVEPOINT; SET SESSION|LOCAL? " + autocommit + " = 0|OFF|FALSE <end>"),
-		EarlySettings:     engine.NewPhrases("SET SESSION|LOCAL? TRANSACTION; SET SESSION? sql_log_bin|@@sql_log_bin|@@session.sql_log_bin"),
-		Locks:             engine.NewPhrases("LOCK|UNLOCK; SET ... " + autocommit),
-		Settings:          engine.NewPhrases("SET !PASSWORD|DEFAULT|STATEMENT; DEALLOCATE; DROP PREPARE"),
-		Beyond:            engine.NewPhrases("SET " + global + "; SET ... , " + global),
+		Controls: engine.NewPhrases("RELEASE SAVEPOINT; " +
+			"SET SESSION|LOCAL? " + autocommit + " = 0|OFF|FALSE <end>"),
+		EarlySettings: engine.NewPhrases("SET SESSION|LOCAL? TRANSACTION; SET SESSION? " +
+			"sql_log_bin|@@sql_log_bin|@@session.sql_log_bin"),
+		Locks:    engine.NewPhrases("LOCK|UNLOCK; SET ... " + autocommit),
+		Settings: engine.NewPhrases("SET !PASSWORD|DEFAULT|STATEMENT; DEALLOCATE; DROP PREPARE"),
+		Beyond:   engine.NewPhrases("SET " + global + "; SET ... , " + global),
 	}
 }

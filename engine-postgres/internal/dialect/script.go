@@ -22,7 +22,8 @@ func script() engine.Script {
 			{Action: engine.CommandStop, Starts: `\q|\quit`},
 			{Action: engine.CommandRefuse, Starts: `\`},
 		},
-		Loads: engine.NewPhrases("COPY <schema> <name> FROM STDIN; COPY <schema> <name> ( ... ) FROM STDIN"), LoadEnd: `\.`,
+		Loads:   engine.NewPhrases("COPY <schema> <name> FROM STDIN; COPY <schema> <name> ( ... ) FROM STDIN"),
+		LoadEnd: `\.`,
 		Refused: engine.NewRules(engine.Rule{
 			Match: "SET LOCAL " + stringsSetting + "|" + encodingSetting + "|NAMES", Instead: "Leave out LOCAL.",
 		}),
@@ -36,8 +37,9 @@ func script() engine.Script {
 		Settings: engine.NewPhrases(`SET !CONSTRAINTS; RESET; DEALLOCATE; DISCARD !ALL;
 			SELECT <schema> set_config ( <string> , <string> , TRUE|FALSE ) <end>`),
 		EarlySettings: engine.NewPhrases("DISCARD ALL"),
-		Redirects:     engine.NewPhrases("SET LOCAL|SESSION? search_path|SCHEMA|ROLE|AUTHORIZATION; SELECT <schema> set_config"),
-		NewValues:     engine.NewPhrases("ALTER TYPE <schema> <name> ADD VALUE"),
+		Redirects: engine.NewPhrases("SET LOCAL|SESSION? search_path|SCHEMA|ROLE|AUTHORIZATION; " +
+			"SELECT <schema> set_config"),
+		NewValues: engine.NewPhrases("ALTER TYPE <schema> <name> ADD VALUE"),
 	}
 }
 
@@ -63,7 +65,8 @@ func Reading(standardStrings bool, encoding string) string {
 // hidesASCII reports an encoding in which a byte such as that of the backslash can be the end of another character.
 func hidesASCII(encoding string) bool {
 	name := strings.NewReplacer("_", "", "-", "", "windows", "win").Replace(strings.ToLower(encoding))
-	return slices.Contains(strings.Fields("sjis shiftjis shiftjis2004 mskanji big5 gbk gb18030 uhc johab win932 win936 win949 win950"), name)
+	return slices.Contains(strings.Fields("sjis shiftjis shiftjis2004 mskanji big5 gbk gb18030 uhc "+
+		"johab win932 win936 win949 win950"), name)
 }
 
 // follow makes d the dialect of a session that began with first, and now has r.
@@ -120,7 +123,8 @@ func (r reading) with(name, value string, first reading) (reading, error) {
 	case slices.Contains([]string{"off", "false", "no", "0"}, value):
 		r.standardStrings = false
 	default:
-		return r, engine.Errorf(engine.CodeRefused, "How later strings are read depends on a value that is not known beforehand.").
+		return r, engine.Errorf(engine.CodeRefused,
+			"How later strings are read depends on a value that is not known beforehand.").
 			WithHint("Set %s to on or to off.", stringsSetting)
 	}
 	return r, nil

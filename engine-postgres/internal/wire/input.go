@@ -38,7 +38,8 @@ func (c *Conn) startFeeder(steps []Step) (f *feeder, head []byte) {
 		if c.charset != nil {
 			input = transform.NewReader(input, c.charset.NewEncoder())
 		}
-		f = &feeder{conn: c, input: input, rest: c.out[c.inputAt:], wanted: make(chan bool, 1), done: make(chan struct{})}
+		f = &feeder{conn: c, input: input, rest: c.out[c.inputAt:], wanted: make(chan bool, 1),
+			done: make(chan struct{})}
 		go f.run()
 		return f, c.out[:c.inputAt]
 	}

@@ -33,7 +33,8 @@ type File struct {
 }
 
 func newFile(name string, content io.ReaderAt, size int64, closer io.Closer) *File {
-	return &File{Name: name, Size: size, content: content, closer: closer, seed: maphash.MakeSeed(), digest: sha256.New()}
+	return &File{Name: name, Size: size, content: content, closer: closer, seed: maphash.MakeSeed(),
+		digest: sha256.New()}
 }
 
 // FromText returns a file with this content.
@@ -96,7 +97,8 @@ func (r *reading) readBlock() error {
 	n, _ := f.content.ReadAt(block, start) // Any failure shows in the count.
 	sum := maphash.Bytes(f.seed, block)
 	if n < len(block) || r.next < len(f.sums) && f.sums[r.next] != sum {
-		return engine.Errorf(engine.CodeInvalidArgument, "%q changed while it was in use, or can no longer be read.", f.Name).
+		return engine.Errorf(engine.CodeInvalidArgument, "%q changed while it was in use, or can no longer be read.",
+			f.Name).
 			WithHint("Wait until it is complete, and leave it alone during the call.")
 	}
 	if r.next == len(f.sums) {

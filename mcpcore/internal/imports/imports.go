@@ -90,7 +90,8 @@ func sizeOf(handle *os.File, name string) (int64, error) {
 		return 0, engine.Errorf(engine.CodeInvalidArgument, "%.200q is not a regular file.", name).
 			WithHint("Name one file, and not a folder, a pipe or a device.")
 	case info.Size() > MaxBytes:
-		return 0, engine.Errorf(engine.CodeInvalidArgument, "%.200q has %d bytes, and the limit is %d.", name, info.Size(), MaxBytes).
+		return 0, engine.Errorf(engine.CodeInvalidArgument, "%.200q has %d bytes, and the limit is %d.", name,
+			info.Size(), MaxBytes).
 			WithHint("Split it, or use the database's own client.")
 	default:
 		return info.Size(), nil

@@ -49,7 +49,7 @@ func TestOnlyFilesInsideTheFoldersAreRead(t *testing.T) {
 	}
 	must(t, os.Truncate(filepath.Join(s.ImportDir, "huge"), imports.MaxBytes+1))
 	cases := map[string]string{
-		"a": "a", " ./sub/b ": "b", "c": "c", filepath.Join(s.ExportDir, "a"): "shadowed",
+		"a": "a", "./sub/b": "b", "c": "c", filepath.Join(s.ExportDir, "a"): "shadowed",
 		"bom": "é", "le": "é", "be": "é", "raw": "\x80\xff",
 		"../secret": "refused", filepath.Join(top, "secret"): "refused", "": "refused",
 		"none": "not_found", "sub": "invalid_argument", "huge": "invalid_argument",

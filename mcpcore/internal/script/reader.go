@@ -155,7 +155,8 @@ func (r *reader) admitSession(step *Step) error {
 	case step.Role.controls():
 		return nil
 	case refused != nil:
-		return engine.Errorf(engine.CodeRefused, "This %s cannot be part of a script.", shape.Verb).WithHint("%s", refused.Instead)
+		return engine.Errorf(engine.CodeRefused, "This %s cannot be part of a script.", shape.Verb).
+			WithHint("%s", refused.Instead)
 	case step.Role == Ordinary && step.Has(engine.EffectTransaction) && !step.Has(engine.EffectCode):
 		return engine.Errorf(engine.CodeRefused, "This form of %s cannot be part of a script.", shape.Verb).
 			WithHint("A script can begin, commit and roll back its transactions in the plain ways, and use savepoints.")

@@ -67,11 +67,13 @@ func Check(ctx context.Context, lease *conns.Lease, file *imports.File, seen fun
 		return nil, s.begun, engine.Errorf(engine.CodeInvalidArgument, "The transaction that begins here never ends.").
 			WithHint("Add COMMIT. If the script is a dump, it may have been cut short.")
 	case s.Kept == nil && s.rewritten != nil:
-		return nil, s.rewritten, engine.Errorf(engine.CodeRefused, "A script that is long, or loads rows, cannot return masked columns.").
+		return nil, s.rewritten, engine.Errorf(engine.CodeRefused,
+			"A script that is long, or loads rows, cannot return masked columns.").
 			WithHint("Leave them out of the statement.")
 	}
 	if s.Count == 1 && s.Kept != nil {
-		s.Kept[0].Outside = s.Kept[0].Outside || s.Kept[0].Shape.MayCommit // There is nothing to share a transaction with.
+		// There is nothing to share a transaction with.
+		s.Kept[0].Outside = s.Kept[0].Outside || s.Kept[0].Shape.MayCommit
 	}
 	return s, nil, nil
 }
@@ -110,7 +112,8 @@ func (s *Script) followTransaction(step *Step) error {
 	switch {
 	case step.Role == Begin || step.Role == BeginWithOptions:
 		if s.begun != nil {
-			return engine.Errorf(engine.CodeInvalidArgument, "A transaction begins inside that of line %d.", s.begun.Line).
+			return engine.Errorf(engine.CodeInvalidArgument, "A transaction begins inside that of line %d.",
+				s.begun.Line).
 				WithHint("End the first with COMMIT, or use a savepoint.")
 		}
 		s.begun = step
@@ -120,7 +123,8 @@ func (s *Script) followTransaction(step *Step) error {
 	case step.Role == Ordinary && step.Has(engine.EffectTransaction):
 		s.begun = nil // Its code may end the transaction.
 	case step.Shape.Standalone && s.begun != nil:
-		return engine.Errorf(engine.CodeRefused, "%s cannot run inside the transaction that begins at line %d.", step.Verb, s.begun.Line).
+		return engine.Errorf(engine.CodeRefused, "%s cannot run inside the transaction that begins at line %d.",
+			step.Verb, s.begun.Line).
 			WithHint("Move it after the COMMIT.")
 	}
 	return nil

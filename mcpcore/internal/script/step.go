@@ -83,7 +83,8 @@ func (s *Step) Has(effects ...engine.Effect) bool {
 
 // Changes reports whether the step may do something that a commit keeps.
 func (s *Step) Changes() bool {
-	return !s.Session && s.Role != Lock && (s.Shape.ChangesRows || len(s.Shape.Calls) > 0 || s.Has(engine.EffectSequence))
+	return !s.Session && s.Role != Lock &&
+		(s.Shape.ChangesRows || len(s.Shape.Calls) > 0 || s.Has(engine.EffectSequence))
 }
 
 // isSpecial reports a step that a list of steps in one transaction cannot have, or would run differently.

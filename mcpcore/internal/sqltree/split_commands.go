@@ -50,7 +50,8 @@ func (s *Splitter) skipLine(d *engine.Dialect) (bool, error) {
 	}
 	if rest, ok := separator(line, d); ok {
 		if rest != "" {
-			return true, engine.Errorf(engine.CodeRefused, "%s with a count, which repeats its batch, is not run.", d.Lexis.Separator).
+			return true, engine.Errorf(engine.CodeRefused, "%s with a count, which repeats its batch, is not run.",
+				d.Lexis.Separator).
 				WithHint("Write a loop, or repeat the statements.")
 		}
 		return true, s.dropLine()
@@ -93,7 +94,8 @@ func (s *Splitter) obey(action engine.CommandAction, line, rest string) error {
 	case engine.CommandDelimiter:
 		words := strings.Fields(rest)
 		if len(words) == 0 || strings.ContainsAny(words[0], "\\'\"`") {
-			return invalid("The delimiter is missing, or holds a quote or a backslash.").WithHint("Use one such as // or $$.")
+			return invalid("The delimiter is missing, or holds a quote or a backslash.").
+				WithHint("Use one such as // or $$.")
 		}
 		s.delimiter = words[0]
 		if s.delimiter == ";" {

@@ -134,8 +134,9 @@ func (r *rows) Read(p []byte) (n int, err error) {
 			continue
 		}
 		if in.text == "" {
-			return n, &LineError{r.line, invalid("The script ends before the line %s that closes this statement's rows.", r.end).
-				WithHint("The file may have been cut short.")}
+			return n, &LineError{r.line,
+				invalid("The script ends before the line %s that closes this statement's rows.", r.end).
+					WithHint("The file may have been cut short.")}
 		}
 		if !r.midLine && strings.HasPrefix(in.text, r.end) && strings.TrimSuffix(firstLine(in.text), "\r") == r.end {
 			r.done = true

@@ -48,8 +48,7 @@ type scriptCall struct {
 	// script is set once it has passed the gate, and plain if it can then run as a list of steps does.
 	script *script.Script
 	plain  []script.Step
-	// asked is what a person is asked about.
-	asked    writeRequest
+
 	report   *scriptReport
 	progress progress
 }

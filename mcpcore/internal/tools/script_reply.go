@@ -77,7 +77,8 @@ func (c *call) newScriptReport(count int) *scriptReport {
 }
 
 // add takes a step that succeeded. If it is shown, enrich, unless nil, adds to it.
-func (r *scriptReport) add(step *script.Step, result engine.Result, out *output, enrich func(reply *stepReply, room int)) {
+func (r *scriptReport) add(step *script.Step, result engine.Result, out *output,
+	enrich func(reply *stepReply, room int)) {
 	r.addNotices(step.Line, out)
 	if step.Session {
 		result = engine.Result{}
@@ -106,7 +107,8 @@ func (r *scriptReport) add(step *script.Step, result engine.Result, out *output,
 }
 
 func (r *scriptReport) echo(step *script.Step, result engine.Result, out *output, enrich func(*stepReply, int)) bool {
-	reply := stepReply{Index: step.Index, Line: step.Line, SQL: encode.Clip(step.Text, echoedSQLBytes), counts: countsOf(result)}
+	reply := stepReply{Index: step.Index, Line: step.Line, SQL: encode.Clip(step.Text, echoedSQLBytes),
+		counts: countsOf(result)}
 	reply.extras = out.fit(r.room.Left / 2)
 	reply.cut = out.cut()
 	if !r.short {
@@ -252,7 +254,8 @@ func spellRemains(outcome *write.ScriptOutcome, err error) string {
 		sentences = append(sentences, "Perhaps committed: "+spellSpans([]write.Span{*outcome.Doubtful})+".")
 	}
 	if outcome.Failed != nil && (outcome.Partly || unknown && outcome.Failed.Changes()) {
-		sentences = append(sentences, "The statement that failed could not be rolled back, so some of its own work may remain.")
+		sentences = append(sentences,
+			"The statement that failed could not be rolled back, so some of its own work may remain.")
 	}
 	if outcome.Untransacted > 0 {
 		sentences = append(sentences, untransacted(outcome.Untransacted))
@@ -271,7 +274,8 @@ func spellSpans(spans []write.Span) string {
 		}
 	}
 	if left := len(spans) - len(parts); left > 0 {
-		parts = append(parts, fmt.Sprintf("%d more runs of statements, up to line %d", left, spans[len(spans)-1].LastLine))
+		parts = append(parts, fmt.Sprintf("%d more runs of statements, up to line %d", left,
+			spans[len(spans)-1].LastLine))
 	}
 	return strings.Join(parts, "; ")
 }

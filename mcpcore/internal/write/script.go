@@ -1,9 +1,7 @@
 package write
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -11,7 +9,6 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/capture"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/script"
-	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
 )
 
 // A ScriptJob is a script that is more than a list of steps in one transaction. Its Job has no Steps and no Sink.
@@ -111,11 +108,15 @@ func (r *scriptRun) runStep(ctx context.Context, step *script.Step) error {
 }
 
 func errMisread(actual, foreseen string) error {
-	return engine.Errorf(engine.CodeRefused, "The session now reads text with %s, but this statement was checked for %s.", actual, foreseen).
-		WithHint("Change such a setting only with a plain SET, and not in code or in a transaction that is rolled back.")
+	return engine.Errorf(engine.CodeRefused,
+		"The session now reads text with %s, but this statement was checked for %s.", actual, foreseen).
+		WithHint("Change such a setting only with a plain SET, and not in code or in a transaction " +
+			"that is rolled back.")
 }
 
-func (r *scriptRun) perform(ctx context.Context, step *script.Step, sink engine.Sink) (result engine.Result, err error) {
+func (r *scriptRun) perform(ctx context.Context, step *script.Step, sink engine.Sink) (engine.Result, error) {
+	var result engine.Result
+	var err error
 	separate := !r.explicit && (step.Own || step.Outside)
 	switch step.Role {
 	case script.Commit:
@@ -201,8 +202,8 @@ func (r *scriptRun) sendAlone(ctx context.Context, step *script.Step, sink engin
 }
 
 func (r *scriptRun) send(ctx context.Context, step *script.Step, sink engine.Sink) (result engine.Result, err error) {
-	dialect := r.conn.Dialect()
-	if dialect.DDLCommits || step.Has(engine.EffectCode, engine.EffectOutside, engine.EffectAdmin, engine.EffectSequence) {
+	irrevocable := step.Has(engine.EffectCode, engine.EffectOutside, engine.EffectAdmin, engine.EffectSequence)
+	if irrevocable || r.conn.Dialect().DDLCommits {
 		if err := r.recordOnce(nil); err != nil {
 			return result, r.abort(ctx, err, nil)
 		}
@@ -232,85 +233,10 @@ func (r *scriptRun) send(ctx context.Context, step *script.Step, sink engine.Sin
 		r.unusable = append(r.unusable, step.NewValue)
 	}
 	if step.Kind == engine.KindWrite {
-		if err := r.checkCount(0, result.AffectedRows, &capture.Effects{}, &capture.Effects{Added: r.counted}); err != nil {
+		total := capture.Effects{Added: r.counted}
+		if err := r.checkCount(0, result.AffectedRows, &capture.Effects{}, &total); err != nil {
 			return result, r.abort(ctx, err, nil)
 		}
 	}
 	return result, nil
-}
-
-// ending returns the open transaction, as one of two steps: all that is pending, and the one that failed, if any.
-func (r *scriptRun) ending(failed *script.Step) *transaction {
-	t := r.open
-	r.open, r.unusable = nil, nil
-	earlier := conns.Checked{Shape: &sqlscan.Statement{}}
-	if r.pending.changes {
-		earlier.Kind = engine.KindWrite
-	}
-	r.Steps = []conns.Checked{earlier}
-	if failed != nil {
-		r.Steps = append(r.Steps, failed.Checked)
-		t.outcome.FailedAt = new(1)
-	}
-	t.sent = len(r.Steps)
-	return t
-}
-
-// commit does nothing in a dry run.
-func (r *scriptRun) commit(ctx context.Context, last bool) error {
-	if r.DryRun {
-		return nil
-	}
-	if r.open == nil {
-		r.keep()
-		return nil
-	}
-	var rows *int64
-	if last {
-		rows = new(r.keptRows + r.pending.rows)
-	}
-	err := ctx.Err()
-	if err == nil && r.pending.changes {
-		err = r.recordOnce(rows)
-	}
-	if err != nil {
-		return r.abort(ctx, err, nil)
-	}
-	if err := r.ending(nil).commit(ctx); err != nil {
-		r.doubt(err)
-		return err
-	}
-	r.keep()
-	return nil
-}
-
-func (r *scriptRun) rollback(ctx context.Context, step *script.Step) error {
-	if r.DryRun {
-		return nil // It is the last step.
-	}
-	err := r.abort(ctx, nil, nil)
-	r.pending.add(step, 0)
-	r.drop()
-	return err
-}
-
-// abort rolls back after cause, which may be nil, and returns the error to report.
-func (r *scriptRun) abort(ctx context.Context, cause error, failed *script.Step) error {
-	if r.open == nil {
-		return cause
-	}
-	t := r.ending(failed)
-	asked := errors.New("the script rolled back")
-	if cause == nil {
-		cause = asked
-	}
-	err := t.abort(ctx, cause)
-	r.doubt(err)
-	if !t.outcome.RolledBack && conns.CodeOf(err) != engine.CodeOutcomeUnknown {
-		r.Untransacted = cmp.Or(r.Untransacted, r.firstLine(failed))
-	}
-	if err == asked { //nolint:errorlint // Only that very error says that all went well.
-		return nil
-	}
-	return err
 }

@@ -32,13 +32,15 @@ type scriptReview struct {
 // review sets the outcome's Question if the script must wait for a person.
 func (p *plan) review(ctx context.Context, s *script.Script, outcome *ScriptOutcome) error {
 	if p.policy.Undo != settings.UndoOff {
-		outcome.NoUndo = &undo.Obstacle{Why: fmt.Sprintf("Only a script of plain INSERT, UPDATE, DELETE and MERGE statements "+
+		outcome.NoUndo = &undo.Obstacle{Why: fmt.Sprintf("Only a script of plain INSERT, UPDATE, "+
+			"DELETE and MERGE statements "+
 			"in one transaction, of at most %d MiB, can be undone.", script.KeptBytes>>20)}
 	}
 	if err := p.requireUndo(outcome.NoUndo); err != nil || !p.needsConsent() && !p.limited() && !p.DryRun {
 		return err
 	}
-	r := scriptReview{plan: p, script: s, outcome: outcome, assessor: impact.NewAssessor(p.lease.Conn, p.lease.Catalog())}
+	r := scriptReview{plan: p, script: s, outcome: outcome,
+		assessor: impact.NewAssessor(p.lease.Conn, p.lease.Catalog())}
 	for step, err := range s.Steps(ctx, p.lease) {
 		if err == nil {
 			err = r.judge(ctx, &step)
@@ -105,7 +107,8 @@ func (r *scriptReview) show(step *script.Step, im impact.Impact) {
 }
 
 func (r *scriptReview) describe() string {
-	text := fmt.Sprintf("It is a script of %d statements, which was not tried first and cannot be undone.", r.script.Count)
+	text := fmt.Sprintf("It is a script of %d statements, which was not tried first and cannot be undone.",
+		r.script.Count)
 	if r.flagged > 0 {
 		text += fmt.Sprintf(" Of those, %d may change or remove what is there.", r.flagged)
 	}

@@ -54,14 +54,16 @@ func readArgument(path string, stdin io.Reader) (string, error) {
 		source = file
 	}
 	const instead = "set IMPORT_DIR and pass its name as file"
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), maxArgumentBytes+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)),
+		maxArgumentBytes+1))
 	switch {
 	case err != nil:
 		return "", err
 	case len(text) > maxArgumentBytes:
 		return "", fmt.Errorf("%s has more than %d bytes; %s", path, maxArgumentBytes, instead)
 	case !utf8.Valid(text):
-		return "", fmt.Errorf("%s is not UTF-8; save it as that or, if it is a dump with binary data, %s", path, instead)
+		return "", fmt.Errorf("%s is not UTF-8; save it as that or, if it is a dump with binary data, %s", path,
+			instead)
 	default:
 		return string(text), nil
 	}
