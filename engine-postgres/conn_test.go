@@ -287,7 +287,7 @@ func TestServerThatLacksFunctions(t *testing.T) {
 		equal(t, "tables", len(catalog.Tables), 2)
 		equal(t, "columns", columnsOf(find(t, catalog, "t")), "id int4, v text")
 		equal(t, "unread", strings.Join(catalog.Unread, ", "),
-			"the details of column types, defaults, primary keys and indexes, checks, view definitions")
+			"the details of column types, defaults, primary keys and indexes, checks, view definitions, row security")
 	}
 	version, err := conn.CatalogVersion(t.Context())
 	must(t, err)
