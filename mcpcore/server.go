@@ -5,11 +5,13 @@ package mcpcore
 import (
 	"errors"
 	"log/slog"
+	"net/http"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/console"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/service"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/tools"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
@@ -66,6 +68,12 @@ func (s *Server) Session(caller settings.Caller) *mcp.Server {
 func (s *Server) Sessionless(caller settings.Caller) *mcp.Server {
 	return s.sessionless.Server(caller)
 }
+
+// Console returns a web page, with the requests that it makes, on which an operator can watch every caller's
+// calls, answer pending writes, undo writes and run SQL. Serve it at the root of a port on loopback, and open it
+// as /?token=TOKEN. Call it at most once: from then on the latest calls are kept in memory, and a write that
+// its client cannot ask about is left pending.
+func (s *Server) Console(token string) http.Handler { return console.New(s.host, token) }
 
 // Close cancels the calls in progress, waits for them and closes every pool. It may be called again.
 func (s *Server) Close() error {

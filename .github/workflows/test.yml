@@ -35,6 +35,15 @@ jobs:
       - run: go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
       - run: go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
       - run: .ci/lint
+      - name: Check the views, and drive them in a browser
+        env:
+          ANYDB_TEST_WEB_TOOLS: ${{ runner.temp }}/web
+          ANYDB_TEST_CHROMIUM: google-chrome
+          ANYDB_TEST_REQUIRE: chromium
+        run: |
+          .ci/install-web-tools "$ANYDB_TEST_WEB_TOOLS"
+          .ci/lint-views
+          go test ./e2e/views
 
   vulnerabilities:
     runs-on: ubuntu-latest

@@ -8,6 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/delivery"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/encode"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/tools"
 )
 
@@ -46,14 +47,14 @@ func (s *service) callTool(ctx context.Context, req *mcp.CallToolRequest, done f
 	if receipt != nil && receipt.SendAside != nil {
 		call.RespondAside = func(response tools.Response) {
 			defer done()
-			receipt.SendAside(s.signed(req, resultOf(req, response)))
+			receipt.SendAside(s.signed(req, resultOf(req, call.Requester, response)))
 		}
 	}
 	response, err := s.Tools.Call(ctx, call)
 	if err != nil {
 		return nil, invalidParams(err)
 	}
-	return s.signed(req, resultOf(req, response)), nil
+	return s.signed(req, resultOf(req, call.Requester, response)), nil
 }
 
 // signed names the server in a result of a sessionless revision, as the SDK does where it dispatches the call.
@@ -66,11 +67,14 @@ func (s *service) signed(req *mcp.CallToolRequest, result mcp.Result) mcp.Result
 	return result
 }
 
-func resultOf(req *mcp.CallToolRequest, response tools.Response) mcp.Result {
+func resultOf(req *mcp.CallToolRequest, from tools.Requester, response tools.Response) mcp.Result {
 	if response.Question != nil {
 		return inputRequired(response.Question)
 	}
 	result := &toolResult{Content: []textContent{{"text", response.Text}}, IsError: response.IsError}
+	if from.View {
+		result.Meta = mcp.Meta{exhibitKey: string(encode.Marshal(response.Exhibit))}
+	}
 	if req.ProtocolVersion() >= sessionlessRevision {
 		result.ResultType = "complete"
 	}

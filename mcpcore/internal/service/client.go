@@ -1,6 +1,7 @@
 package service
 
 import (
+	"reflect"
 	"strings"
 	"sync"
 
@@ -15,38 +16,57 @@ const (
 	maxUserAgentBytes = 200
 )
 
-// requester returns who sent a request.
-func (s *service) requester(req mcp.Request) tools.Requester {
-	name := statedName(req)
-	if name == "" {
-		name = s.clients.recall(userAgent(req))
-	}
-	return tools.Requester{Session: s.session, Client: name}
+// A client is what a client's program says of itself.
+type client struct {
+	name       string
+	showsViews bool
 }
 
-// statedName returns the client's name from the request or its session.
-// The SDK's ClientInfo would encode and decode it.
-func statedName(req mcp.Request) string {
-	if info, ok := metaOf(req)[mcp.MetaKeyClientInfo].(map[string]any); ok {
-		name, _ := info["name"].(string)
-		return name
+// requester returns who sent a request.
+func (s *service) requester(req mcp.Request) tools.Requester {
+	from, stated := statedClient(req)
+	if from.name == "" {
+		recalled := s.clients.recall(userAgent(req))
+		from.name = recalled.name
+		from.showsViews = from.showsViews || recalled.showsViews && !stated
 	}
-	peer, ok := req.GetSession().(*mcp.ServerSession)
-	if !ok || peer == nil {
-		return ""
+	return tools.Requester{Session: s.session, Client: from.name, View: from.showsViews}
+}
+
+// statedClient reads the request or its session, and reports whether the request gives capabilities of its own.
+// The SDK's ClientInfo and ClientCapabilities would encode and decode them.
+func statedClient(req mcp.Request) (from client, hasCapabilities bool) {
+	if peer, ok := req.GetSession().(*mcp.ServerSession); ok && peer != nil {
+		from = clientOf(peer.InitializeParams())
 	}
-	handshake := peer.InitializeParams()
-	if handshake == nil || handshake.ClientInfo == nil {
-		return ""
+	meta := metaOf(req)
+	if info, ok := meta[mcp.MetaKeyClientInfo].(map[string]any); ok {
+		from.name, _ = info["name"].(string)
 	}
-	return handshake.ClientInfo.Name
+	capabilities, hasCapabilities := meta[mcp.MetaKeyClientCapabilities].(map[string]any)
+	if hasCapabilities {
+		extensions, _ := capabilities["extensions"].(map[string]any)
+		from.showsViews = showsViews(extensions)
+	}
+	return from, hasCapabilities
+}
+
+func clientOf(handshake *mcp.InitializeParams) (from client) {
+	if handshake != nil && handshake.ClientInfo != nil {
+		from.name = handshake.ClientInfo.Name
+	}
+	if handshake != nil && handshake.Capabilities != nil {
+		from.showsViews = showsViews(handshake.Capabilities.Extensions)
+	}
+	return from
 }
 
 func metaOf(req mcp.Request) map[string]any {
-	if listing, ok := req.(*mcp.ListResourcesRequest); ok && listing.Params == nil {
+	params := req.GetParams()
+	if params == nil || reflect.ValueOf(params).IsNil() {
 		return nil
 	}
-	return req.GetParams().GetMeta()
+	return params.GetMeta()
 }
 
 func userAgent(req mcp.Request) string {
@@ -58,37 +78,38 @@ func userAgent(req mcp.Request) string {
 	return agent[:min(len(agent), maxUserAgentBytes)]
 }
 
-// clientNames serves the older revisions on a server that keeps no sessions. There a client gives
-// its name in initialize alone, and only the User-Agent header ties its later requests to that.
-type clientNames struct {
+// knownClients serves the older revisions on a server that keeps no sessions. There a client describes
+// itself in initialize alone, and only the User-Agent header ties its later requests to that.
+type knownClients struct {
 	mu          sync.Mutex
-	byUserAgent map[string]string
+	byUserAgent map[string]client
 }
 
-func (c *clientNames) remember(req *mcp.ServerRequest[*mcp.InitializeParams]) {
+func (c *knownClients) remember(req *mcp.ServerRequest[*mcp.InitializeParams]) {
 	if req.Params == nil || req.Params.ClientInfo == nil {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	name := req.Params.ClientInfo.Name
-	if !tools.HasCapacity(name) {
+	from := clientOf(req.Params)
+	if !tools.HasCapacity(from.name) && !from.showsViews {
 		delete(c.byUserAgent, userAgent(req))
 		return
 	}
 	if c.byUserAgent == nil || len(c.byUserAgent) >= maxUserAgents {
-		c.byUserAgent = map[string]string{}
+		c.byUserAgent = map[string]client{}
 	}
-	c.byUserAgent[strings.Clone(userAgent(req))] = name
+	from.name = strings.Clone(from.name[:min(len(from.name), maxUserAgentBytes)])
+	c.byUserAgent[strings.Clone(userAgent(req))] = from
 }
 
 // recall falls back on the product that the header names, since initialize may have gone to another replica.
-func (c *clientNames) recall(agent string) string {
+func (c *knownClients) recall(agent string) client {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if name, ok := c.byUserAgent[agent]; ok {
-		return name
+	if from, ok := c.byUserAgent[agent]; ok {
+		return from
 	}
 	product, _, _ := strings.Cut(agent, "/")
-	return product
+	return client{name: product}
 }

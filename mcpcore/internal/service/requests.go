@@ -13,8 +13,8 @@ type Requests struct {
 	running sync.WaitGroup
 }
 
-// begin notes a request until done is first called.
-func (r *Requests) begin(ctx context.Context) (_ context.Context, done func()) {
+// Begin notes a request until done is first called.
+func (r *Requests) Begin(ctx context.Context) (_ context.Context, done func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -58,8 +58,14 @@ func (s *service) listResources(
 	}
 	result, err := fixed()
 	listing, ok := result.(*mcp.ListResourcesResult)
-	if err != nil || !ok || !s.Tools.OffersResources() {
+	if err != nil || !ok {
 		return result, err
+	}
+	if s.requester(req).View {
+		listing.Resources = append(listing.Resources, viewResource())
+	}
+	if !s.Tools.OffersResources() {
+		return listing, nil
 	}
 	tables, next, err := s.Tools.ListResources(ctx, s.requester(req), cursor)
 	if err != nil {

@@ -31,7 +31,7 @@ type service struct {
 	session  *conns.Session
 	identity *mcp.Implementation
 	start    sync.Once
-	clients  clientNames
+	clients  knownClients
 }
 
 // NewServer returns an MCP server for one MCP session, which releases what that opened when it ends.
@@ -62,7 +62,7 @@ func (h *Host) newService(caller settings.Caller, shared bool) *service {
 func (s *service) receive(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (result mcp.Result, err error) {
 		s.start.Do(func() { s.begin(req) })
-		ctx, done := s.Requests.begin(ctx)
+		ctx, done := s.Requests.Begin(ctx)
 		defer done()
 		defer func() {
 			cause := recover()
@@ -79,6 +79,13 @@ func (s *service) receive(next mcp.MethodHandler) mcp.MethodHandler {
 			}
 		case *mcp.ServerRequest[*mcp.InitializeParams]:
 			s.clients.remember(req)
+			return s.greet(ctx, method, req, next)
+		case *mcp.ServerRequest[*mcp.DiscoverParams]:
+			return s.greet(ctx, method, req, next)
+		case *mcp.ReadResourceRequest:
+			if req.Params.URI == viewURI && s.requester(req).View {
+				return readView(), nil
+			}
 		case *mcp.ListToolsRequest:
 			return s.listTools(ctx, req, next)
 		case *mcp.ListResourcesRequest:

@@ -18,7 +18,11 @@ func (s *service) listTools(ctx context.Context, req *mcp.ListToolsRequest, sdk 
 	}
 	listing.Tools = slices.DeleteFunc(listing.Tools, func(added *mcp.Tool) bool { return s.Tools.Offers(added.Name) })
 	if req.Params == nil || req.Params.Cursor == "" {
-		listing.Tools = append(s.Tools.List(s.session), listing.Tools...)
+		ours := s.Tools.List(s.session)
+		if s.requester(req).View {
+			ours = s.withView(ours)
+		}
+		listing.Tools = append(ours, listing.Tools...)
 	}
 	return listing, nil
 }

@@ -31,6 +31,8 @@ type Response struct {
 	IsError bool
 	// Question, unless nil, is to be sent in place of the text.
 	Question *Question
+	// Exhibit is nil where no person can see it.
+	Exhibit *Exhibit
 }
 
 // ErrUnknownTool is for a name that is no tool at all, which is a fault of protocol and not of a call.
@@ -51,6 +53,9 @@ type call struct {
 	forecasts forecasts
 	// pending is the call's place among the writes that may be repeated, or nil.
 	pending *replay.Write
+	// exhibit holds what the tool has to show a person, and tellEnd, unless nil, tells the watcher of the end.
+	exhibit Exhibit
+	tellEnd func(Response)
 }
 
 func (s *Set) newCall(t *tool, req Request) *call {
@@ -63,6 +68,9 @@ func (s *Set) newCall(t *tool, req Request) *call {
 // Call runs a tool. It fails only with [ErrUnknownTool]; any other failure is a reply.
 func (s *Set) Call(ctx context.Context, req Request) (Response, error) {
 	t := s.find(req.Name)
+	if t == nil && req.Name == AnswerTool && (req.View || req.Console) {
+		t = answerTool()
+	}
 	if t == nil {
 		return Response{}, unknownTool(req.Name)
 	}
@@ -72,7 +80,9 @@ func (s *Set) Call(ctx context.Context, req Request) (Response, error) {
 		c.finish(ctx, engine.Errorf(engine.CodeRefused, "The tool is for another connection."))
 		return Response{}, unknownTool(req.Name)
 	}
-	if err := c.accept(); err != nil {
+	err := c.accept()
+	c.tellWatcher()
+	if err != nil {
 		return c.respond(ctx, nil, err), nil
 	}
 	if c.mayPersist() {
@@ -97,7 +107,7 @@ func (c *call) respond(ctx context.Context, reply any, err error) Response {
 	if c.pending != nil && (c.trail.persisted || unknown) {
 		c.pending.End(&replay.Reply{Text: response.Text, Brief: briefReply(err), IsError: response.IsError})
 	}
-	return response
+	return c.show(response)
 }
 
 // supervised runs work so that neither a panic nor a driver that never returns can hold up the reply.
@@ -149,7 +159,7 @@ func (c *call) internalFault(ctx context.Context, fault *conns.Panic) error {
 
 // accept reads the arguments, and checks that the caller may use the tool with them.
 func (c *call) accept() error {
-	if !c.set.chosen(c.Name) {
+	if !c.set.chosen(c.Name) && c.Name != AnswerTool {
 		return engine.Errorf(engine.CodeRefused, "The operator does not offer the tool %s (TOOLS).", c.Name)
 	}
 	args, unknown, argumentErr := readArguments(c.Arguments, c.tool.params)

@@ -10,6 +10,19 @@ type Requester struct {
 	Session *conns.Session
 	// Client is the name that the client's program gives itself.
 	Client string
+	// View says that the client shows the view, and Console that the request is the console's.
+	View, Console bool
+}
+
+// ConsoleName is the identity of the console.
+const ConsoleName = "console"
+
+// Identity names who acts: the session's caller, unless the console has borrowed their session.
+func (r Requester) Identity() string {
+	if r.Console {
+		return ConsoleName
+	}
+	return r.Session.Caller.Name
 }
 
 // A capacity is how much of a reply a client keeps. It cuts the rest itself, and our mark of a cut is lost with it.

@@ -45,11 +45,15 @@ func declined() error {
 
 // ask returns nil once the person has approved.
 func (c *call) ask(ctx context.Context, req writeRequest, outcome *write.Outcome) error {
+	c.exhibitTrial(req, outcome)
 	ask, canAsk := c.Person.CanAsk()
+	if !canAsk && c.exhibited() {
+		return c.leavePending(req, outcome)
+	}
 	if !canAsk {
 		return unapproved("this client cannot ask for it").
-			WithHint("It takes a client with MCP elicitation, or any-db-mcp call at a terminal. " +
-				"dryRun needs no approval.")
+			WithHint("It takes a client with MCP elicitation or MCP Apps, the console (CONSOLE_PORT), " +
+				"or any-db-mcp call at a terminal. dryRun needs no approval.")
 	}
 	text, patience := c.describeWrite(req, outcome), c.policy().WriteTimeout
 	if ask == nil {
@@ -77,12 +81,15 @@ func (c *call) ask(ctx context.Context, req writeRequest, outcome *write.Outcome
 	}
 }
 
-// redeemAnswer returns the terms of the approval that came with the call, if one did.
+// redeemAnswer returns the terms of the approval that came with the call or before it, if one did.
 func (c *call) redeemAnswer(req writeRequest) (*write.Terms, error) {
 	answer := c.Person.Answer
 	err := c.selectDatabase()
-	if err != nil || answer == nil || req.dryRun || c.policy().ConfirmWrites == settings.ConfirmNever {
+	if err != nil || req.dryRun || c.policy().ConfirmWrites == settings.ConfirmNever {
 		return nil, err
+	}
+	if answer == nil {
+		return c.takeVerdict(req)
 	}
 	terms, ok := c.set.tickets.Redeem(answer.Ticket, c.subject(req))
 	switch {

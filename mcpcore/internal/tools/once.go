@@ -28,7 +28,7 @@ func (c *call) runOnce(ctx context.Context) Response {
 		c.trail.replayed = true
 		c.finish(ctx, nil)
 		c.pending.End(kept) // this reply may be lost too
-		return Response{Text: markReplayed(kept.Text), IsError: kept.IsError}
+		return c.show(Response{Text: markReplayed(kept.Text), IsError: kept.IsError})
 	}
 	reply, err := c.run(ctx)
 	return c.respond(ctx, reply, err)

@@ -51,12 +51,15 @@ type failure struct {
 	SQLState string      `json:"sqlState,omitempty"`
 	Detail   string      `json:"detail,omitempty"`
 	Hint     string      `json:"hint,omitempty"`
+	// Pending marks a write that a person can still approve.
+	Pending bool `json:"pending,omitempty"`
 }
 
 // failureOf describes err in about half of a reply of maxBytes, at most.
 func failureOf(err error, maxBytes int) failure {
 	limit := min(maxBytes/6, 4096)
 	f := failure{Error: encode.ClipEncoded(err.Error(), limit), Code: conns.CodeOf(err)}
+	_, f.Pending = errors.AsType[pendingError](err)
 	if known, ok := errors.AsType[*engine.Error](err); ok {
 		f.SQLState = known.SQLState
 		f.Detail, f.Hint = encode.ClipEncoded(known.Detail, limit), encode.ClipEncoded(known.Hint, limit)

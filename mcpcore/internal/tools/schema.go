@@ -86,6 +86,9 @@ func runSchema(ctx context.Context, c *call) (any, error) {
 	reply.TableCount = len(tables)
 	c.addNotes(&reply, written, schema, tables, len(wanted) > 0)
 	c.fillOverview(&reply, schema, tables)
+	if c.exhibited() {
+		c.exhibit.Diagram = drawDiagram(schema, tables)
+	}
 	return reply, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -82,6 +83,9 @@ type Set struct {
 	replies  replay.Store
 	records  *undo.Store
 	tickets  approval.Tickets[write.Terms]
+	// unanswered holds the writes that await a person in the view or the console.
+	unanswered approval.Pending[write.Terms, pendingWrite]
+	watcher    atomic.Pointer[Watcher]
 }
 
 // NewSet checks the saved queries and the choice of tools. The settings must have a logger.
@@ -137,6 +141,13 @@ func (s *Set) chosen(name string) bool {
 
 // Offers reports whether name is a tool that the operator offers.
 func (s *Set) Offers(name string) bool { return s.find(name) != nil && s.chosen(name) }
+
+// HasView reports whether the view draws the replies of a tool better than their text shows them.
+func (s *Set) HasView(name string) bool {
+	saved := func(query settings.SavedQuery) bool { return query.Name == name }
+	return s.find(name).effect == changesData || slices.ContainsFunc(s.settings.Queries, saved) ||
+		slices.Contains([]string{"query", "schema", "explain", "profile"}, name)
+}
 
 // OffersResources reports whether the resources are offered: only where a tool shows as much.
 func (s *Set) OffersResources() bool {

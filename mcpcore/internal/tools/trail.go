@@ -62,7 +62,7 @@ func (c *call) record(rows *int64, code engine.Code, durable bool) error {
 	// A saved query may have a parameter of its own under one of those names; disconnect never fails.
 	case withheld != "" && (code != "" || c.tool.effect == changesSession):
 		verdict, connection = audit.Refused, withheld
-	case c.question != nil:
+	case c.question != nil, c.exhibit.Ticket != "":
 		verdict, code = audit.Asked, ""
 	case code == engine.CodeRefused:
 		verdict = audit.Refused
@@ -72,7 +72,7 @@ func (c *call) record(rows *int64, code engine.Code, durable bool) error {
 		statements[i] = c.set.redactor.Redact(sql, c.trail.dialect)
 	}
 	return c.set.audit.Record(audit.Entry{
-		Time: c.started.UTC(), Call: c.trail.id, Identity: c.Session.Caller.Name, Connection: connection,
+		Time: c.started.UTC(), Call: c.trail.id, Identity: c.Identity(), Connection: connection,
 		Tool: c.Name, Statement: strings.Join(statements, ";\n"), Verdict: verdict, Code: code,
 		Replayed: c.trail.replayed,
 		DryRun:   c.args.flag("dryRun"), Rows: rows, DurationMs: milliseconds(time.Since(c.started)),

@@ -78,6 +78,9 @@ func (c *call) write(ctx context.Context, req writeRequest) (written, error) {
 		return written{}, err
 	}
 	w, err := c.attemptWrite(ctx, req, approved)
+	if err == nil && !w.RolledBack && w.Previews != nil {
+		c.exhibitTrial(req, w.Outcome)
+	}
 	if err != nil || w.Question == nil {
 		return w, err
 	}

@@ -52,7 +52,7 @@ type Outcome struct {
 	Persisted []int
 	// Partly says that the step that failed was in no transaction by then, so that some of its work may remain.
 	Partly bool
-	// Impacts has an entry for each step of a dry run or a question, and Previews for each that was tried.
+	// Impacts has an entry for each step of a trial or a question, and Previews for each that was tried.
 	Impacts  []impact.Impact
 	Previews []preview.Preview
 	// Effects has an entry for each of Results, and Total is their sum. Namer puts their tables into words.

@@ -42,7 +42,7 @@ func errKeptInTrial() error {
 		WithHint("It reached a table that is not transactional, by a route that this account cannot see. Look at the data with query.")
 }
 
-// try runs a trial. If that ends in a rollback, the outcome has the previews and any reasons to ask.
+// try runs a trial. The outcome has the previews, and after a rollback any reasons to ask.
 func (p *plan) try(ctx context.Context, tr trial) (*Outcome, error) {
 	if err := tr.prepare(ctx, p); err != nil {
 		return nil, err
@@ -51,6 +51,9 @@ func (p *plan) try(ctx context.Context, tr trial) (*Outcome, error) {
 	switch {
 	case errors.Is(err, preview.ErrUnreadable) && outcome.RolledBack && p.lease.Conn.Usable():
 		return p.try(ctx, trial{mayCommit: tr.mayCommit, blind: true})
+	case err == nil:
+		outcome.Impacts, outcome.Previews = p.impacts, tr.previews
+		return outcome, nil
 	case !errors.Is(err, errTried):
 		return outcome, err
 	case !outcome.RolledBack:

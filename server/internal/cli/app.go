@@ -79,7 +79,7 @@ func (a *app) open(ctx context.Context, line *commandLine, engines []engine.Engi
 			return fmt.Errorf("--demo: %w", err)
 		}
 	}
-	if a.ServeHTTP && line.command != "call" {
+	if a.ServeHTTP && line.command != "call" && line.command != "console" {
 		if err := a.HTTP.Validate(a.ConnectionNames()); err != nil {
 			return err
 		}

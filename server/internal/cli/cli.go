@@ -93,6 +93,8 @@ func (p *Program) dispatch(ctx context.Context, args []string) error {
 		return p.call(ctx, app, line)
 	case "check":
 		return p.check(ctx, app, line)
+	case "console":
+		return p.console(ctx, app)
 	default:
 		return p.serve(ctx, app)
 	}

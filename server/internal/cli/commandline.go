@@ -39,7 +39,8 @@ func parseCommandLine(args []string) (*commandLine, error) {
 
 // sortWords finds the command, its operands, and the one connection string.
 func (line *commandLine) sortWords(words []string) error {
-	if len(words) > 0 && slices.Contains([]string{"serve", "call", "check", "config", "help", "version"}, words[0]) {
+	commands := []string{"serve", "call", "check", "config", "console", "help", "version"}
+	if len(words) > 0 && slices.Contains(commands, words[0]) {
 		line.command, words = words[0], words[1:]
 	}
 	line.Help, line.Version = line.command == "help", line.command == "version"
@@ -57,7 +58,8 @@ func (line *commandLine) sortWords(words []string) error {
 		return nil
 	}
 	if _, err := os.Stat(words[0]); err != nil && isWord(words[0]) {
-		return fmt.Errorf("%q is neither a file nor one of the commands call, check and config (see --help)", words[0])
+		return fmt.Errorf("%q is neither a file nor one of the commands call, check, config and console (see --help)",
+			words[0])
 	}
 	if _, flagged := line.flags["DB_URL"]; flagged || len(words) > 1 {
 		return errors.New("give one connection string, after the command; put it in quotes if it holds spaces")

@@ -28,6 +28,10 @@ const softMemoryLimit = 96 << 20
 const gcPercent = 200
 
 func (p *Program) serve(ctx context.Context, a *app) error {
+	if a.ConsolePort != nil {
+		stop := p.consoleBeside(ctx, a)
+		defer stop()
+	}
 	if a.ServeHTTP {
 		return httpserve.Serve(ctx, a.HTTP, a.core, a.metrics, a.log)
 	}

@@ -41,6 +41,9 @@ type Config struct {
 	LogLevel  slog.Level
 	// AuditLog is the path of the file for [settings.Settings.Audit], if any.
 	AuditLog string
+	// ConsolePort is nil if the console is off. ConsoleToken is empty if a random one is to be made.
+	ConsolePort  *int
+	ConsoleToken string
 	// Tunnels holds the SSH settings of each connection that has them, by its name.
 	Tunnels map[string]Tunnel
 	// Given holds the text of each setting that came from a flag or a variable, by the variable's name.

@@ -117,6 +117,8 @@ func (l *loader) serverTable() []Setting {
 		{"IMPORT_DIR", g, KindDir, "", "The folder from which file arguments are read.", path(&l.Settings.ImportDir)},
 		{"UNDO_DIR", g, KindDir, "", "The folder that keeps writes for undo. Unset, they are kept in memory.", path(&l.Settings.UndoDir)},
 		{"AUDIT_LOG", g, KindFile, "", "A file that gets one JSON line a call.", path(&l.AuditLog)},
+		{"CONSOLE_PORT", g, "N", "off", "The console's port on loopback; 0 takes a free one.", portOrOff(&l.ConsolePort)},
+		{"CONSOLE_TOKEN", g, KindSecret, "random", "The token that opens the console.", secret(&l.ConsoleToken)},
 		{"LOG_LEVEL", g, "LEVEL", "info", "What goes to standard error: debug, info, warn or error.", choice(&l.LogLevel,
 			[]option[slog.Level]{{"debug trace", slog.LevelDebug}, {"info", slog.LevelInfo}, {"warn warning", slog.LevelWarn}, {"error", slog.LevelError}})},
 	}

@@ -127,6 +127,20 @@ func number[T int | int64](into *T, least, most int64) func(value) error {
 	})
 }
 
+// portOrOff leaves nil for the word off.
+func portOrOff(into **int) func(value) error {
+	return scalar(into, func(text string) (*int, error) {
+		if strings.EqualFold(text, "off") || strings.EqualFold(text, "false") {
+			return nil, nil
+		}
+		port, err := parseNumber(text, 0, math.MaxUint16)
+		if err != nil {
+			return nil, fmt.Errorf("%w, or off", err)
+		}
+		return new(int(port)), nil
+	})
+}
+
 func count[T int | int64](into *T) func(value) error { return number(into, 1, math.MaxInt32) }
 
 func milliseconds(into *time.Duration) func(value) error {
