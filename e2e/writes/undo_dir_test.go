@@ -59,6 +59,27 @@ func TestAFolderThatFailsCostsOnlyTheUndo(t *testing.T) {
 	}, sqlite)
 }
 
+func TestNoUndoIsOfferedThatNobodyCouldAskFor(t *testing.T) {
+	eachShop(t, func(t *testing.T, s shop) {
+		const remove = "DELETE FROM notes WHERE item = 1"
+		once := s.options(nil)
+		once.Args = []string{"call", "execute", "sql=" + remove}
+		contains(t, harness.Reply{Text: harness.Run(t, once, "").Stdout}.String("undoUnavailable"), "UNDO_DIR")
+
+		// A config file from before there was such a tool may have used its name.
+		config, named := filepath.Join(t.TempDir(), "config.toml"), s.options(nil)
+		if err := os.WriteFile(config, []byte("[queries.undo]\nsql = 'SELECT 7 AS n'\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		named.Args = []string{"--config", config}
+		shadowed := harness.Start(t, named)
+		shadowed.OK(t, "undo", nil).Want(t, "rows", `[{"n":7}]`)
+		for _, client := range []*harness.Client{shadowed, s.start(t, harness.Env{"TOOLS": "execute"})} {
+			contains(t, client.OK(t, "execute", args{"sql": remove}).String("undoUnavailable"), "does not offer")
+		}
+	}, sqlite)
+}
+
 func TestCallersUndoOnlyTheirOwnWrites(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		const ann, bob = "ann-0123456789abcdef0123456789", "bob-0123456789abcdef0123456789"

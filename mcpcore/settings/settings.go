@@ -31,6 +31,8 @@ type Settings struct {
 	ImportDir string
 	// UndoDir, unless empty, is the folder that keeps what it takes to undo writes. Otherwise that is kept in memory.
 	UndoDir string
+	// OneCall says that the program ends after a single call, so that an undo kept in memory would be of no use.
+	OneCall bool
 	// Audit, unless nil, takes one JSON line in each Write. If it has a method Sync() error,
 	// that is called before a write runs.
 	Audit io.Writer

@@ -31,6 +31,8 @@ type Plan struct {
 	reaches map[string]*reach
 	// disturbed is as in [undo.Restore].
 	disturbed []engine.Name
+	// hasAdmin says that a step may change the structure of tables.
+	hasAdmin bool
 	// defers says that a step puts off the checks of constraints, which an undo must then do too.
 	defers bool
 	// guarded says that a limit or a person depends on the counts, which are then worth any cost.
@@ -57,7 +59,8 @@ func NewPlan(ctx context.Context, lease *conns.Lease, steps []conns.Checked, gua
 	redefined := false
 	for i, step := range steps {
 		if step.Kind == engine.KindAdmin {
-			p.obstruct(&undo.Obstacle{Why: "Only INSERT, UPDATE, DELETE and MERGE can be undone, not DDL, TRUNCATE or a call of code."})
+			p.Obstruct(&undo.Obstacle{Why: "Only INSERT, UPDATE, DELETE and MERGE can be undone, not DDL, TRUNCATE or a call of code."})
+			p.hasAdmin = true
 			redefined = redefined || addsRoutes(step)
 		}
 		p.defers = p.defers || slices.ContainsFunc(step.Shape.Findings, defersChecks)
@@ -68,13 +71,14 @@ func NewPlan(ctx context.Context, lease *conns.Lease, steps []conns.Checked, gua
 		if found != nil {
 			found.redefined = redefined
 			p.steps[i] = found
-			p.obstruct(found.foreseenObstacle())
+			p.Obstruct(found.foreseenObstacle())
 		}
 	}
 	return p, nil
 }
 
-func (p *Plan) obstruct(obstacle *undo.Obstacle) {
+// Obstruct rules out an undo, unless the obstacle is nil. The first reason is the one that is given.
+func (p *Plan) Obstruct(obstacle *undo.Obstacle) {
 	if p.Obstacle == nil {
 		p.Obstacle = obstacle
 	}

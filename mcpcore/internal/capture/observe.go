@@ -32,7 +32,7 @@ func (w *watch) observe(watcher engine.RowWatcher) *observer {
 	for _, name := range w.direct {
 		table := w.reach.tables[name]
 		// With nothing to record, the keys serve only to count a row once that a trigger changes again.
-		if table == nil || table.Obstacle() != "" || w.record == nil && (!w.runsCode || w.Plan.Obstacle != nil) {
+		if table == nil || table.Obstacle() != "" || w.record == nil && (!w.runsCode || w.hasAdmin) {
 			continue
 		}
 		if w.record == nil {
@@ -56,7 +56,7 @@ func (o *observer) changed(name engine.Name, before, after []engine.Value) {
 	}
 	if table := o.watched[name]; table != nil && o.note(table, before, after) != nil {
 		o.watched, o.changes = nil, nil
-		o.Run.obstruct(o.tooLarge())
+		o.obstruct(o.tooLarge())
 	}
 }
 
@@ -115,7 +115,7 @@ func (o *observer) stop() account {
 	for _, name := range o.direct {
 		found.keyed[name] = o.events[name]
 		if table := o.reach.tables[name]; table != nil && o.watched[name] == nil && o.events[name] != (engine.Changes{}) {
-			o.Run.obstruct(&undo.Obstacle{Table: name, Why: table.Obstacle()})
+			o.obstruct(&undo.Obstacle{Table: name, Why: table.Obstacle()})
 		}
 	}
 	found.changes = o.joinReplaced()

@@ -36,7 +36,7 @@ func differenceOf(entries []*entry) difference {
 func (r *reading) account(own, keyed []*entry, keyless tally, result engine.Result, found *account) {
 	mine, theirs := differenceOf(own), differenceOf(keyed)
 	if mine.lost || !r.proves(own, mine, theirs, result, found.counts) {
-		r.Run.obstruct(unproved)
+		r.obstruct(unproved)
 		return
 	}
 	found.own = r.ownRows(own, mine, result.AffectedRows)
@@ -44,14 +44,14 @@ func (r *reading) account(own, keyed []*entry, keyless tally, result engine.Resu
 		found.tried = r.offered.count
 	}
 	for _, gap := range r.gaps {
-		r.Run.obstruct(&undo.Obstacle{Table: gap.table, Why: "has rows or columns that the account has no right to read"})
+		r.obstruct(&undo.Obstacle{Table: gap.table, Why: "has rows or columns that the account has no right to read"})
 	}
 	for _, table := range keyless.names() {
-		r.Run.obstruct(&undo.Obstacle{Table: table, Why: "has no primary key"})
+		r.obstruct(&undo.Obstacle{Table: table, Why: "has no primary key"})
 		theirs.rows.add(table, keyless[table])
 	}
 	if theirs.lost || r.gaps != nil || r.missedKey() {
-		r.Run.obstruct(unproved)
+		r.obstruct(unproved)
 		if !r.hasKeyRoutes() {
 			r.effects.caveat(Caveat{Text: "A key changed that the statement does not set, and its cascades were not counted.", Overwrites: true})
 		}

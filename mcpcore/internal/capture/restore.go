@@ -78,11 +78,9 @@ func (r *Run) Restore(ctx context.Context, restore *undo.Restore, vet undo.Vette
 	if hidesKeys && overwritten(w.effects.Unplaced) > 0 && len(w.byCode) == 0 {
 		return Effects{}, restore.Refuse(undo.Conflict{Reason: "rows would change in a table that the account cannot see"})
 	}
-	if r.obstacle = nil; keeps {
-		r.record, r.stale = restore.Redo, false
-		for _, shape := range restore.Redo.Tables {
-			r.tables[shape.TableName()] = w.reach.tables[shape.TableName()]
-		}
+	r.obstacle = r.Plan.Obstacle
+	if keeps {
+		r.record, r.tables, r.stale = restore.Redo, w.reach.tables, false
 	}
 	return w.effects, nil
 }

@@ -77,12 +77,12 @@ func (w *watch) settleByTable(found *account, rows tally) {
 		case w.runsCode && (known || !direct):
 			w.effects.leave(table, extra)
 		default:
-			w.Run.obstruct(unproved)
+			w.obstruct(unproved)
 		}
 	}
 	for table, changes := range counted {
 		if missing := beyond(rows[table], changes); missing.Inserted+missing.Deleted > 0 {
-			w.Run.obstruct(unproved)
+			w.obstruct(unproved)
 		}
 		rows[table] = changes
 	}
@@ -180,7 +180,7 @@ func (w *watch) place(extra engine.Changes, routes []way, rows tally) {
 		w.effects.LeavesOverwritten = w.effects.LeavesOverwritten || overwritten(extra) > 0
 	}
 	if len(routes) == 0 && overwritten(extra) > 0 && (!w.runsCode || w.hidesKeys()) {
-		w.Run.obstruct(unproved)
+		w.obstruct(unproved)
 	}
 }
 
@@ -230,7 +230,7 @@ func (w *watch) noteBlindSpots(found *account) {
 			}
 		case table.HidesCascades(w.syntax) && w.hidesKeys():
 			w.effects.caveat(Caveat{name, "Tables that the account cannot see may refer to %s, and their rows are not counted.", false})
-			w.Run.obstruct(&undo.Obstacle{Table: name, Why: "may be referred to by tables that the account has no right to see"})
+			w.obstruct(&undo.Obstacle{Table: name, Why: "may be referred to by tables that the account has no right to see"})
 		}
 	}
 }
@@ -265,7 +265,7 @@ func (w *watch) sumUp(found *account, rows tally) {
 	e.Plain = len(e.Tables) == 0 || len(e.Tables) == 1 && len(e.Leaves) == 0 && w.write != nil && len(w.write.Verbs()) == 1 &&
 		total == rowsOf(string(w.write.Verbs()[0]), found.affected)
 	for _, table := range e.Leaves {
-		w.stale = w.stale || w.Run.tables[table] != nil
+		w.stale = w.stale || w.tables[table] != nil
 		if !slices.Contains(w.leaves, table) {
 			w.leaves = append(w.leaves, table)
 		}

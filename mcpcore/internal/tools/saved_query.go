@@ -22,6 +22,16 @@ type savedQuery struct {
 	defaults arguments
 }
 
+// laterTools came after the first release, whose config files may have given their names to saved queries.
+var laterTools = []string{"undo", "profile", "definition", "load", "compare"}
+
+// makeWayFor lets a saved query keep a name that a tool has since taken.
+func (s *Set) makeWayFor(name string) {
+	s.tools = slices.DeleteFunc(s.tools, func(t *tool) bool {
+		return t.name == name && !t.saved && slices.Contains(laterTools, name)
+	})
+}
+
 func (s *Set) savedQueryTool(query settings.SavedQuery) (*tool, error) {
 	switch {
 	case !regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`).MatchString(query.Name):
@@ -35,6 +45,7 @@ func (s *Set) savedQueryTool(query settings.SavedQuery) (*tool, error) {
 	}
 	saved := savedQuery{query, arguments{}}
 	t := &tool{name: query.Name, description: query.Description, connection: query.Connection, run: saved.run}
+	t.saved = true
 	if query.Write {
 		t.effect = changesData
 	}

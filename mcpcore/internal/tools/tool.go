@@ -31,6 +31,8 @@ type tool struct {
 	showsSchema bool
 	// opensTargets marks a tool that may reach any server, where the caller may connect to new targets.
 	opensTargets bool
+	// saved marks an operator's query.
+	saved bool
 	// undoes marks the tool that UNDO=off rules out.
 	undoes bool
 	// connection, unless empty, is the only connection that the tool runs on.
@@ -105,6 +107,7 @@ func NewSet(s *settings.Settings, registry *conns.Registry, engines []engine.Eng
 		set.redactor = audit.NewRedactor(engines)
 	}
 	for _, query := range s.Queries {
+		set.makeWayFor(query.Name)
 		saved, err := set.savedQueryTool(query)
 		if err != nil {
 			return nil, fmt.Errorf("saved query %q: %w", query.Name, err)

@@ -33,6 +33,21 @@ func undoTool() *tool {
 	}
 }
 
+// undoObstacle returns the reason that nobody could ask for an undo, if there is one.
+func (s *Set) undoObstacle() *undo.Obstacle {
+	t := s.find("undo")
+	switch {
+	case s.settings.UndoDir != "":
+		return nil
+	case s.settings.OneCall:
+		return &undo.Obstacle{Why: "Without UNDO_DIR, the record would end with this command."}
+	case t == nil || !t.undoes || !s.chosen(t.name):
+		return &undo.Obstacle{Why: "The operator does not offer the undo tool."}
+	default:
+		return nil
+	}
+}
+
 // A keeper stores the records of one call.
 type keeper struct {
 	call *call

@@ -148,7 +148,7 @@ func (c *call) attemptWrite(ctx context.Context, req writeRequest, approved *wri
 }
 
 func (c *call) newJob(req writeRequest, approved *write.Terms) write.Job {
-	job := write.Job{DryRun: req.dryRun, Approved: approved}
+	job := write.Job{DryRun: req.dryRun, Approved: approved, NoUndo: c.set.undoObstacle()}
 	if c.set.audit != nil {
 		job.Record = c.recordWrite
 	}

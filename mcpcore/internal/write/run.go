@@ -29,6 +29,8 @@ type Job struct {
 	Record func(rows *int64) error
 	// Keeper, unless nil, stores what it takes to undo the job.
 	Keeper Keeper
+	// NoUndo, unless nil, is the reason to keep no record of it.
+	NoUndo *undo.Obstacle
 	// DryRun rolls the job back, and previews its steps.
 	DryRun bool
 	// ExpectRows, unless nil, has an entry for each step: nil, or the only number of rows that the step may match.
@@ -117,6 +119,7 @@ func Run(ctx context.Context, lease *conns.Lease, job Job) (*Outcome, error) {
 // dispatch runs a job that the guards have admitted.
 func (p *plan) dispatch(ctx context.Context) (outcome *Outcome, err error) {
 	p.namer.short = p.captures.Short
+	p.captures.Obstruct(p.NoUndo)
 	err = p.requireUndo(p.foreseenObstacle())
 	switch {
 	case err != nil:

@@ -27,9 +27,10 @@ type Keeper interface {
 	Discard(record *undo.Record)
 }
 
-// requireUndo refuses a job that has such an obstacle, if the policy says so. A dry run only reports it.
+// requireUndo refuses a job that has such an obstacle, if the policy says so. A dry run only reports it,
+// and an undo that was promised is not held up by the lack of a redo.
 func (p *plan) requireUndo(obstacle *undo.Obstacle) error {
-	if obstacle == nil || p.policy.Undo != settings.UndoRequired || p.DryRun {
+	if obstacle == nil || p.policy.Undo != settings.UndoRequired || p.DryRun || p.restore != nil {
 		return nil
 	}
 	refusal := engine.Errorf(engine.CodeRefused, "The write could not be undone, and UNDO is required. %s", p.namer.Obstacle(obstacle))
@@ -38,7 +39,8 @@ func (p *plan) requireUndo(obstacle *undo.Obstacle) error {
 }
 
 func (p *plan) foreseenObstacle() *undo.Obstacle {
-	if reason := p.irrevocable(); reason != "" && p.captures.Obstacle == nil {
+	reason := p.irrevocable()
+	if reason != "" && p.captures.Obstacle == nil {
 		return &undo.Obstacle{Why: "A statement " + reason + "."}
 	}
 	return p.captures.Obstacle
@@ -58,7 +60,7 @@ func (t *transaction) finishRecord(ctx context.Context) (*undo.Record, error) {
 	if err != nil || !t.writes() {
 		return nil, err
 	}
-	if t.policy.Undo == settings.UndoRequired {
+	if t.policy.Undo == settings.UndoRequired && t.restore == nil {
 		obstacle = cmp.Or(obstacle, partialUndo(&t.outcome.Total))
 	}
 	t.outcome.NoUndo, t.outcome.Undoable = obstacle, record != nil && obstacle == nil

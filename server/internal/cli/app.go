@@ -63,6 +63,7 @@ func (p *Program) start(ctx context.Context, line *commandLine) (*app, error) {
 	}
 	a := &app{Config: cfg, log: slog.New(slog.NewTextHandler(p.Stderr, &slog.HandlerOptions{Level: cfg.LogLevel}))}
 	a.Settings.Logger, a.Settings.Version = a.log, p.version()
+	a.Settings.OneCall = line.command == "call"
 	if err := a.open(ctx, line, p.Engines); err != nil {
 		a.close()
 		return nil, usageError{err}
