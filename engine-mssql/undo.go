@@ -16,7 +16,9 @@ var _ engine.RowCopier = (*conn)(nil)
 
 func (*conn) CopySyntax() *engine.CopySyntax {
 	const maxParams = 2098 // sp_executesql takes two of the 2,100 for itself.
-	return &engine.CopySyntax{LockHint: "WITH (UPDLOCK, HOLDLOCK)", MaxParams: maxParams, FailureEndsTx: true, Violates: violates}
+	return &engine.CopySyntax{
+		LockHint: "WITH (UPDLOCK, HOLDLOCK)", MaxParams: maxParams, FailureEndsTx: true, Violates: violates,
+	}
 }
 
 func violates(err error) bool {
@@ -48,7 +50,8 @@ func (c *conn) TableCopies(ctx context.Context, tables []*engine.Table) ([]engin
 
 func describeColumns(found *engine.TableCopy, table *engine.Table, collations map[string]string) {
 	for _, column := range table.Columns {
-		indexed := slices.ContainsFunc(table.Indexes, func(index engine.Index) bool { return slices.Contains(index.Columns, column.Name) })
+		indexed := slices.ContainsFunc(table.Indexes,
+			func(index engine.Index) bool { return slices.Contains(index.Columns, column.Name) })
 		copied, ok := columnCopy(column.Type, collations[column.Name], indexed)
 		switch {
 		case column.Extra == "auto_increment":
@@ -73,9 +76,12 @@ func columnCopy(columnType, collation string, indexed bool) (copied engine.Colum
 		"binary", "varbinary":
 		return engine.ColumnCopy{Write: cast, Cast: cast}, true
 	case "float", "real": // Style 3 has all 17 digits.
-		return engine.ColumnCopy{Read: "CONVERT(varchar(30), CAST({} AS float), 3)", Write: "CAST(CAST({} AS float) AS " + sized + ")"}, true
-	case "date", "time", "datetime", "smalldatetime", "datetime2", "datetimeoffset": // Style 126 is ISO 8601, with any offset.
-		return engine.ColumnCopy{Read: "CONVERT(varchar(40), {}, 126)", Write: "CONVERT(" + sized + ", {}, 126)", Cast: cast}, true
+		return engine.ColumnCopy{Read: "CONVERT(varchar(30), CAST({} AS float), 3)",
+			Write: "CAST(CAST({} AS float) AS " + sized + ")"}, true
+	// Style 126 is ISO 8601, with any offset.
+	case "date", "time", "datetime", "smalldatetime", "datetime2", "datetimeoffset":
+		return engine.ColumnCopy{Read: "CONVERT(varchar(40), {}, 126)", Write: "CONVERT(" + sized + ", {}, 126)",
+			Cast: cast}, true
 	case "char", "varchar": // The collation picks the column's code page, and lets an index serve.
 		narrowed := "CAST({} COLLATE " + collation + " AS " + sized + ")"
 		return engine.ColumnCopy{Read: asText, Write: narrowed}, true

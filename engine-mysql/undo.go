@@ -14,7 +14,8 @@ import (
 
 var _ engine.RowCopier = (*conn)(nil)
 
-var deterministic = engine.NewWords("BIN_TO_UUID DATE DATE_FORMAT HEX IF IFNULL JSON_EXTRACT JSON_UNQUOTE MD5 MONTH UNHEX UUID_TO_BIN YEAR")
+var deterministic = engine.NewWords("BIN_TO_UUID DATE DATE_FORMAT HEX IF IFNULL JSON_EXTRACT JSON_UNQUOTE MD5 " +
+	"MONTH UNHEX UUID_TO_BIN YEAR")
 
 func (c *conn) CopySyntax() *engine.CopySyntax {
 	lock := "FOR UPDATE"
@@ -77,7 +78,8 @@ func (c *conn) denied(table *engine.Table, name engine.Name, grants []grant) (de
 		}
 	}
 	set := " SET " + strings.Join(settings, ", ")
-	probes = append(probes, [2]string{"INSERT", "INSERT INTO " + quoted + set}, [2]string{"UPDATE", "UPDATE " + quoted + set})
+	probes = append(probes, [2]string{"INSERT", "INSERT INTO " + quoted + set},
+		[2]string{"UPDATE", "UPDATE " + quoted + set})
 	for _, probe := range probes {
 		if allows(grants, name, probe[0]) {
 			continue
@@ -101,7 +103,9 @@ func (c *conn) columnCopy(column engine.Column, encoding string) engine.ColumnCo
 	switch set, collation, _ := strings.Cut(encoding, " "); {
 	case set == "" || set == "binary":
 	case strings.HasPrefix(set, "utf8") && !c.connector.options.Latin1:
-		copied = engine.ColumnCopy{Write: "CONVERT({} USING " + set + ") COLLATE " + collation, Cast: "CAST({} AS CHAR)", StoresAsIs: true}
+		copied = engine.ColumnCopy{
+			Write: "CONVERT({} USING " + set + ") COLLATE " + collation, Cast: "CAST({} AS CHAR)", StoresAsIs: true,
+		}
 	default:
 		// The bytes are the column's own, since not every character survives a trip through another set.
 		// Without the detour through hex, MariaDB takes a parameter's bytes for UTF-8 even after a cast.
@@ -123,7 +127,9 @@ func copyOfType(columnType string) engine.ColumnCopy {
 	case "year", "bit":
 		return engine.ColumnCopy{Read: "CAST({} AS UNSIGNED)"}
 	case "decimal":
-		return engine.ColumnCopy{Write: "CAST({} AS " + sized + ")", Cast: "CAST({} AS " + sized + ")", StoresAsIs: true}
+		return engine.ColumnCopy{
+			Write: "CAST({} AS " + sized + ")", Cast: "CAST({} AS " + sized + ")", StoresAsIs: true,
+		}
 	case "float", "double":
 		return engine.ColumnCopy{Read: "{} * 1e0"}
 	case "date", "datetime", "time":
@@ -138,7 +144,8 @@ func copyOfType(columnType string) engine.ColumnCopy {
 	case "json": // A document can hold dates, decimals and bytes, which its text would not bring back.
 		reread := "CAST(" + asText + " AS JSON)"
 		return engine.ColumnCopy{
-			Read:           "IF(NOT ({} = " + reread + " AND CAST({} AS BINARY) = CAST(" + reread + " AS BINARY)), '', " + asText + ")",
+			Read: "IF(NOT ({} = " + reread + " AND CAST({} AS BINARY) = CAST(" + reread +
+				" AS BINARY)), '', " + asText + ")",
 			EmptyIfInexact: true,
 		}
 	default:
@@ -146,7 +153,8 @@ func copyOfType(columnType string) engine.ColumnCopy {
 	}
 }
 
-// copiedArgs binds the values of rows that are put back. A FLOAT or a DOUBLE goes as a double, with its sign even if it is zero.
+// copiedArgs binds the values of rows that are put back. A FLOAT or a DOUBLE goes as a double, with its sign even if it
+// is zero.
 func copiedArgs(params []engine.Value) ([]any, error) {
 	args, err := sqldb.Args(params, number)
 	for i := 0; i < len(args) && err == nil; i++ {

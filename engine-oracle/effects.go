@@ -18,10 +18,11 @@ func (c *conn) TableVersion(ctx context.Context, tables []engine.Name) (string, 
 	var version strings.Builder
 	for _, table := range tables {
 		known, recent := version.Len(), false
-		err := c.each(ctx, queries.Text("table_version"), []any{cmp.Or(table.Schema, c.schema), table.Name}, func(r sqldb.Record) {
-			version.WriteString(r.Text(0) + " " + r.Text(1) + " ")
-			recent = recent || r.Int(2) == 1
-		})
+		err := c.each(ctx, queries.Text("table_version"), []any{cmp.Or(table.Schema, c.schema), table.Name},
+			func(r sqldb.Record) {
+				version.WriteString(r.Text(0) + " " + r.Text(1) + " ")
+				recent = recent || r.Int(2) == 1
+			})
 		if err != nil || recent || version.Len() == known {
 			return "", err
 		}

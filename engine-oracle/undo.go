@@ -43,7 +43,8 @@ func (c *conn) TableCopies(ctx context.Context, tables []*engine.Table) ([]engin
 func tableCopy(table *engine.Table, facts map[string]bool) (found engine.TableCopy) {
 	for _, event := range []string{"SELECT", "INSERT", "UPDATE", "DELETE"} {
 		// A policy may hide rows, and nobody may give a value to a column that is always an identity.
-		if !facts[event] && !facts["owner"] || event == "SELECT" && facts["policy"] || event == "INSERT" && facts["always"] {
+		if !facts[event] && !facts["owner"] || event == "SELECT" && facts["policy"] ||
+			event == "INSERT" && facts["always"] {
 			found.Denied = append(found.Denied, event)
 		}
 	}
@@ -73,12 +74,15 @@ func columnCopy(columnType string) (copied engine.ColumnCopy, ok bool) {
 			Write: "TO_NUMBER(REPLACE({}, '.', SUBSTR(TO_CHAR(1.5), 2, 1)))", Cast: "CAST({} AS " + columnType + ")",
 		}, true
 	case base == "BINARY_FLOAT", base == "BINARY_DOUBLE":
-		return engine.ColumnCopy{Read: "SYS.UTL_RAW.CAST_FROM_" + base + "({})", Write: "SYS.UTL_RAW.CAST_TO_" + base + "({})"}, true
+		return engine.ColumnCopy{Read: "SYS.UTL_RAW.CAST_FROM_" + base + "({})",
+			Write: "SYS.UTL_RAW.CAST_TO_" + base + "({})"}, true
 	case base == "DATE":
-		return engine.ColumnCopy{Read: "TO_CHAR({}, " + second + calendar, Write: "TO_DATE({}, " + second + calendar}, true
+		return engine.ColumnCopy{Read: "TO_CHAR({}, " + second + calendar, Write: "TO_DATE({}, " + second + calendar},
+			true
 	case strings.HasSuffix(columnType, "LOCAL TIME ZONE"):
 		return engine.ColumnCopy{
-			Read: "TO_CHAR(SYS_EXTRACT_UTC({}), " + fraction, Write: "FROM_TZ(TO_TIMESTAMP({}, " + fraction + ", '+00:00')",
+			Read:  "TO_CHAR(SYS_EXTRACT_UTC({}), " + fraction,
+			Write: "FROM_TZ(TO_TIMESTAMP({}, " + fraction + ", '+00:00')",
 		}, true
 	case strings.HasSuffix(columnType, "TIME ZONE"):
 		return engine.ColumnCopy{Read: "TO_CHAR({}, " + zone, Write: "TO_TIMESTAMP_TZ({}, " + zone}, true

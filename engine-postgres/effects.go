@@ -39,7 +39,9 @@ func (c *conn) counted(work []wire.Step, count *engine.Count) []wire.Step {
 		step.Receiver = wire.Each(func(row wire.Row) {
 			table := engine.Name{Schema: row.Text(0), Name: row.Text(1)}
 			tracked = tracked && table.Name != ""
-			byTable[table] = combine(byTable[table], engine.Changes{Inserted: row.Int(2), Updated: row.Int(3), Deleted: row.Int(4)})
+			byTable[table] = combine(byTable[table], engine.Changes{
+				Inserted: row.Int(2), Updated: row.Int(3), Deleted: row.Int(4),
+			})
 		})
 		return step
 	}
@@ -48,7 +50,8 @@ func (c *conn) counted(work []wire.Step, count *engine.Count) []wire.Step {
 			count.Report(engine.Counts{ByTable: byTable})
 		}
 	})}
-	return slices.Concat([]wire.Step{tally(engine.Changes.Minus)}, work, []wire.Step{tally(engine.Changes.Plus), report})
+	return slices.Concat([]wire.Step{tally(engine.Changes.Minus)}, work,
+		[]wire.Step{tally(engine.Changes.Plus), report})
 }
 
 func (c *conn) TableVersion(ctx context.Context, tables []engine.Name) (string, error) {

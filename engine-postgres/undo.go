@@ -22,9 +22,11 @@ var _ engine.RowCopier = (*conn)(nil)
 func (c *conn) CopySyntax() *engine.CopySyntax {
 	syntax := &engine.CopySyntax{
 		Lock: "FOR NO KEY UPDATE OF {}", LockKeys: "FOR UPDATE OF {}",
-		Unnest:    func(markers []string) string { return "unnest(" + strings.Join(markers, "::text[], ") + "::text[])" },
+		Unnest: func(markers []string) string {
+			return "unnest(" + strings.Join(markers, "::text[], ") + "::text[])"
+		},
 		Load: load, MaxParams: math.MaxUint16,
-		Defer:     "SET CONSTRAINTS ALL DEFERRED", Undefer: "SET CONSTRAINTS ALL IMMEDIATE",
+		Defer: "SET CONSTRAINTS ALL DEFERRED", Undefer: "SET CONSTRAINTS ALL IMMEDIATE",
 		FailureEndsTx: true, UpdateReturning: true,
 	}
 	if c.has(guardCatalogWatch) {

@@ -14,7 +14,9 @@ var _ engine.RowCopier = (*conn)(nil)
 // CopySyntax has no locks, since a transaction holds the whole file.
 func (*conn) CopySyntax() *engine.CopySyntax {
 	const maxParams = 32766
-	return &engine.CopySyntax{MaxParams: maxParams, BindsNull: true, Repeats: true, Defer: "PRAGMA defer_foreign_keys = ON"}
+	return &engine.CopySyntax{
+		MaxParams: maxParams, BindsNull: true, Repeats: true, Defer: "PRAGMA defer_foreign_keys = ON",
+	}
 }
 
 // restore runs a statement that puts rows back once for each set of its parameters. To compile one statement for
@@ -50,9 +52,10 @@ var resolvesConflicts = regexp.MustCompile(`(?is)\bCONFLICT\b.*\b(REPLACE|IGNORE
 func (c *conn) TableCopies(ctx context.Context, tables []*engine.Table) ([]engine.TableCopy, error) {
 	return inspect(ctx, c, func(context.Context) ([]engine.TableCopy, error) {
 		resolving := map[string]bool{}
-		err := c.db.Each("SELECT name, sql FROM sqlite_schema WHERE type = 'table' AND sql LIKE '%conflict%'", func(row *capi.Stmt) {
-			resolving[row.String(0)] = resolvesConflicts.MatchString(row.String(1))
-		})
+		err := c.db.Each("SELECT name, sql FROM sqlite_schema WHERE type = 'table' AND sql LIKE '%conflict%'",
+			func(row *capi.Stmt) {
+				resolving[row.String(0)] = resolvesConflicts.MatchString(row.String(1))
+			})
 		copies := make([]engine.TableCopy, len(tables))
 		for i, table := range tables {
 			if resolving[table.Name.Name] {

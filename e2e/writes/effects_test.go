@@ -15,7 +15,8 @@ func (s shop) addTrigger(t *testing.T, when, statement string) {
 	trigger := "CREATE TRIGGER " + name + " " + when + " FOR EACH ROW "
 	switch s.engine {
 	case pg:
-		s.Exec(t, "CREATE FUNCTION "+name+"() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "+statement+"; RETURN NEW; END $$",
+		s.Exec(t, "CREATE FUNCTION "+name+"() RETURNS trigger LANGUAGE plpgsql "+
+			"AS $$ BEGIN "+statement+"; RETURN NEW; END $$",
 			trigger+"EXECUTE FUNCTION "+name+"()")
 	case sqlite:
 		s.Exec(t, trigger+"BEGIN "+statement+"; END")
@@ -26,7 +27,8 @@ func (s shop) addTrigger(t *testing.T, when, statement string) {
 
 // addRemarks adds 300 rows that go with the first item's first note.
 func (s shop) addRemarks(t *testing.T) {
-	s.Exec(t, "CREATE TABLE remarks (id int PRIMARY KEY, item int, line int, FOREIGN KEY (item, line) REFERENCES notes (item, line) ON DELETE CASCADE)",
+	s.Exec(t, "CREATE TABLE remarks (id int PRIMARY KEY, item int, line int, FOREIGN KEY (item, line) REFERENCES "+
+		"notes (item, line) ON DELETE CASCADE)",
 		"INSERT INTO remarks SELECT id, 1, 1 FROM items UNION ALL SELECT id + 150, 1, 1 FROM items")
 }
 
@@ -60,7 +62,8 @@ func TestCascadesAreCountedCappedAndAskedAbout(t *testing.T) {
 			capped.Want(t, "effects", firstItemsEffects)
 		}
 		client, p := s.startAsking(t, "destructive", stateful)
-		client.OK(t, "execute", args{"sql": first["sql"], "dryRun": true, "expectRows": 1}).Want(t, "effects", firstItemsEffects)
+		client.OK(t, "execute", args{"sql": first["sql"], "dryRun": true, "expectRows": 1}).
+			Want(t, "effects", firstItemsEffects)
 		asked := p.during(decline, func() { client.Fail(t, "refused", "execute", first) })
 		contains(t, strings.Join(asked, ""), "In remarks it deletes 300 rows.")
 		unchanged()
@@ -78,7 +81,8 @@ func TestTriggersCountUnlessTheyInsert(t *testing.T) {
 		logged.Want(t, "effects", `[{"table":"items","updated":3},{"table":"history","inserted":3}]`)
 		logged.Want(t, "undoLeaves", `["history"]`)
 		unchanged, insert := s.keep(t), args{"sql": "INSERT INTO items (name) VALUES ('x')"}
-		client.Fail(t, "unexpected_row_count", "execute", insert).Want(t, "effects", `[{"table":"items","inserted":1},{"table":"notes","updated":3}]`)
+		client.Fail(t, "unexpected_row_count", "execute", insert).
+			Want(t, "effects", `[{"table":"items","inserted":1},{"table":"notes","updated":3}]`)
 		required := s.start(t, harness.Env{"UNDO": "required"})
 		required.Fail(t, "refused", "execute", insert)
 		unchanged()
@@ -102,13 +106,18 @@ func TestChangesThatTheServerDoesNotReport(t *testing.T) {
 			CREATE TABLE high PARTITION OF parts DEFAULT; INSERT INTO parts VALUES (1), (2), (3);
 			CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'INSERT INTO his' || 'tory VALUES (1)'; RETURN NULL; END $$;
 			CREATE TRIGGER note AFTER INSERT ON high FOR EACH ROW EXECUTE FUNCTION note()`,
-			"UPDATE parts SET id = id * 5 WHERE id > 0", `[{"table":"parts","updated":3},{"table":"history","inserted":2}]`,
+			"UPDATE parts SET id = id * 5 WHERE id > 0",
+			`[{"table":"parts","updated":3},{"table":"history","inserted":2}]`,
 		}},
 		sqlite: {{
-			"CREATE TABLE seats (id INTEGER PRIMARY KEY, n UNIQUE ON CONFLICT REPLACE); INSERT INTO seats VALUES (1, 1), (2, 2), (3, 3), (4, 4)",
+			"CREATE TABLE seats (id INTEGER PRIMARY KEY, n UNIQUE ON CONFLICT REPLACE); INSERT INTO seats VALUES " +
+				"(1, 1), (2, 2), (3, 3), (4, 4)",
 			"UPDATE seats SET n = n + 2 WHERE id < 3", `[{"table":"seats","updated":2,"deleted":2}]`,
 		}},
-		mariadb: {{"DO 1", "REPLACE INTO items VALUES (1, 'item 2', 0)", `[{"table":"items","inserted":1,"deleted":2},{"table":"notes","deleted":3}]`}},
+		mariadb: {
+			{"DO 1", "REPLACE INTO items VALUES (1, 'item 2', 0)",
+				`[{"table":"items","inserted":1,"deleted":2},{"table":"notes","deleted":3}]`},
+		},
 	}
 	eachShop(t, func(t *testing.T, s shop) {
 		plain, capped := s.start(t, nil), s.start(t, harness.Env{"MAX_AFFECTED_ROWS": "2"})
@@ -131,9 +140,11 @@ func TestWhatCannotBeCountedIsRefused(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		s.addTrigger(t, "AFTER INSERT ON history", "DELETE FROM items WHERE id = NEW.item")
 		unchanged, insert := s.keep(t), args{"sql": "INSERT INTO history VALUES (1)"}
-		contains(t, s.start(t, harness.Env{"MAX_AFFECTED_ROWS": "99"}).Fail(t, "refused", "execute", insert).Text, "notes")
+		contains(t, s.start(t, harness.Env{"MAX_AFFECTED_ROWS": "99"}).Fail(t, "refused", "execute", insert).
+			Text, "notes")
 		client, p := s.startAsking(t, "destructive", stateful)
-		contains(t, strings.Join(p.during(decline, func() { client.Fail(t, "refused", "execute", insert) }), ""), "cannot be counted")
+		contains(t, strings.Join(p.during(decline, func() { client.Fail(t, "refused", "execute", insert) }), ""),
+			"cannot be counted")
 		unchanged()
 	}, mariadb)
 }
@@ -151,7 +162,8 @@ func TestEffectsFollowAChangedSchema(t *testing.T) {
 		s.addRemarks(t)
 		s.Exec(t, "ALTER TABLE notes ADD extra int", "UPDATE notes SET extra = 5")
 		unchanged, reply := s.keep(t, "remarks"), remove(1)
-		reply.Want(t, "effects", `[{"table":"items","deleted":1},{"table":"notes","deleted":2},{"table":"remarks","deleted":294}]`)
+		reply.Want(t, "effects",
+			`[{"table":"items","deleted":1},{"table":"notes","deleted":2},{"table":"remarks","deleted":294}]`)
 		client.OK(t, "undo", args{"id": reply.String("undoId")})
 		unchanged()
 		remove(10)
@@ -162,7 +174,8 @@ func TestEffectsFollowAChangedSchema(t *testing.T) {
 
 func TestAnAccountThatCannotSeeEverything(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
-		client := s.asClerk(t, harness.Env{}, "GRANT SELECT, INSERT, UPDATE, DELETE ON items TO %s", "GRANT SELECT, UPDATE ON history TO %s")
+		client := s.asClerk(t, harness.Env{}, "GRANT SELECT, INSERT, UPDATE, DELETE ON items TO %s",
+			"GRANT SELECT, UPDATE ON history TO %s")
 		id := client.OK(t, "execute", args{"sql": "UPDATE items SET price = 0 WHERE id = 1"}).String("undoId")
 		client.OK(t, "undo", args{"id": id})
 		reply := client.OK(t, "execute", args{"sql": "DELETE FROM items WHERE id = 1"})
@@ -181,12 +194,14 @@ func TestAnAccountThatCannotSeeEverything(t *testing.T) {
 func TestTriggersThatTheAccountCannotSee(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		s.addTrigger(t, "AFTER UPDATE ON items", "UPDATE notes SET body = NEW.price WHERE item = NEW.id")
-		client := s.asClerk(t, harness.Env{"MAX_AFFECTED_ROWS": "2"}, "GRANT SELECT, INSERT, UPDATE, DELETE ON "+s.Config.Database+".* TO %s")
+		client := s.asClerk(t, harness.Env{"MAX_AFFECTED_ROWS": "2"},
+			"GRANT SELECT, INSERT, UPDATE, DELETE ON "+s.Config.Database+".* TO %s")
 		unchanged := s.keep(t)
 		if reply := client.Call(t, "execute", args{"sql": "UPDATE items SET price = 0 WHERE id = 1"}); !reply.IsError {
 			t.Errorf("three rows passed a cap of two: %s", reply.Text)
 		}
-		for _, sql := range []string{"UPDATE items SET price = 0 WHERE id = 9", "DELETE FROM items WHERE id = 2", "INSERT INTO items (name) VALUES ('x')"} {
+		for _, sql := range []string{"UPDATE items SET price = 0 WHERE id = 9", "DELETE FROM items WHERE id = 2",
+			"INSERT INTO items (name) VALUES ('x')"} {
 			reply := client.OK(t, "execute", args{"sql": sql})
 			reply.Want(t, "effectsCaveat", "")
 			client.OK(t, "undo", args{"id": reply.String("undoId")}).Want(t, "effectsCaveat", "")

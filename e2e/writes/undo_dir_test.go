@@ -48,7 +48,8 @@ func TestUndoDirIsSharedAndGuarded(t *testing.T) {
 func TestAFolderThatFailsCostsOnlyTheUndo(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		dir, remove := filepath.Join(t.TempDir(), "undo"), args{"sql": "DELETE FROM notes"}
-		on, required := s.start(t, harness.Env{"UNDO_DIR": dir}), s.start(t, harness.Env{"UNDO_DIR": dir, "UNDO": "required"})
+		on := s.start(t, harness.Env{"UNDO_DIR": dir})
+		required := s.start(t, harness.Env{"UNDO_DIR": dir, "UNDO": "required"})
 		if err := os.Remove(dir); err != nil {
 			t.Fatal(err)
 		}

@@ -12,11 +12,20 @@ func TestConflicts(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		client := s.start(t, nil)
 		for _, c := range []struct{ mine, theirs, table, key string }{
-			{"UPDATE items SET price = 0 WHERE id = 10", "UPDATE items SET name = 'ITEM 10' WHERE id = 10", "items", `{"id":10}`},
+			{
+				"UPDATE items SET price = 0 WHERE id = 10", "UPDATE items SET name = 'ITEM 10' WHERE id = 10", "items",
+				`{"id":10}`,
+			},
 			{"UPDATE items SET price = 0 WHERE id = 11", "DELETE FROM items WHERE id = 11", "items", `{"id":11}`},
-			{"DELETE FROM items WHERE id IN (12, 13)", "INSERT INTO items VALUES (13, 'theirs', 0)", "items", `{"id":13}`},
+			{
+				"DELETE FROM items WHERE id IN (12, 13)", "INSERT INTO items VALUES (13, 'theirs', 0)", "items",
+				`{"id":13}`,
+			},
 			{"DELETE FROM items WHERE id = 14", "INSERT INTO items VALUES (214, 'item 14', 0)", "items", ""},
-			{"INSERT INTO items VALUES (215, 'mine', 0)", "INSERT INTO notes VALUES (215, 1, 'theirs')", "notes", `{"item":215}`},
+			{
+				"INSERT INTO items VALUES (215, 'mine', 0)", "INSERT INTO notes VALUES (215, 1, 'theirs')", "notes",
+				`{"item":215}`,
+			},
 			{"DELETE FROM notes WHERE item = 2", "DELETE FROM items WHERE id = 2", "notes", ""},
 			{"DELETE FROM items WHERE id = 16", "ALTER TABLE items ADD extra int", "items", ""},
 		} {
@@ -40,9 +49,11 @@ func TestConflicts(t *testing.T) {
 func TestAWriteThatCannotBeUndoneSaysWhy(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		s.Exec(t, "CREATE VIEW cheap AS SELECT * FROM items WHERE price < 9",
-			"CREATE TABLE tags (item int, FOREIGN KEY (item) REFERENCES items (id) ON DELETE CASCADE)", "INSERT INTO tags VALUES (5), (5)")
+			"CREATE TABLE tags (item int, FOREIGN KEY (item) REFERENCES items (id) ON DELETE CASCADE)",
+			"INSERT INTO tags VALUES (5), (5)")
 		reasons := map[string]string{
-			"INSERT INTO history VALUES (1)": "history has no primary key", "DELETE FROM items WHERE id = 5": "tags has no primary key",
+			"INSERT INTO history VALUES (1)":             "history has no primary key",
+			"DELETE FROM items WHERE id = 5":             "tags has no primary key",
 			"UPDATE items SET price = -1 WHERE id > 100": "UNDO_MAX_ROWS is 20", "CREATE TABLE extra (n int)": "DDL",
 		}
 		if s.engine != sqlite {

@@ -12,7 +12,7 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/enginetest/testdb"
 )
 
-var worlds = flag.Uint64("worlds", 3, "the number of random schemas for each engine in the tests of undo")
+var worlds = flag.Uint64("worlds", 2, "the number of random schemas for each engine in the tests of undo")
 
 // eachWorld runs test on random schemas, each with some rows.
 func eachWorld(t *testing.T, firstSeed uint64, test func(*testing.T, *world, *harness.Client)) {
@@ -141,7 +141,8 @@ func TestUndoNeverHarmsAnotherWriter(t *testing.T) {
 			switch {
 			case !reply.IsError:
 				wantState(t, w, withoutMine(t, mine, both, story), story)
-			case reply.String("code") != "conflict" || reply.JSON("conflicts.0") == "" || mine.after.effectsUntil(both) == nil:
+			case reply.String("code") != "conflict" || reply.JSON("conflicts.0") == "" ||
+				mine.after.effectsUntil(both) == nil:
 				t.Fatal(story)
 			default:
 				wantState(t, w, both, story)

@@ -33,7 +33,8 @@ type CopySyntax struct {
 	// Defer, unless empty, is a statement that puts off the checks of constraints, as far as that can be done.
 	// Undefer, unless empty, makes all the checks that have been put off.
 	Defer, Undefer string
-	// ChecksEachRow says that keys are checked as each row changes, so that no rows can refer to each other in a circle.
+	// ChecksEachRow says that keys are checked as each row changes, so that no rows can refer to each other in a
+	// circle.
 	ChecksEachRow bool
 	// KeysSkipTriggers says that what a foreign key does to a table fires none of its triggers.
 	KeysSkipTriggers bool
@@ -106,7 +107,8 @@ type TableVersioner interface {
 // A RowWatcher is a [Tx] that can report each row that changes, by any route.
 type RowWatcher interface {
 	// WatchRows calls changed for each such row, in order, until it is called again with nil. A row that does not
-	// exist is nil. One of these tables has the values of [Table.Columns], which last only for the call; any other has none.
+	// exist is nil. One of these tables has the values of [Table.Columns], which last only for the call; any other has
+	// none.
 	WatchRows(tables []*Table, changed func(table Name, before, after []Value))
 }
 

@@ -59,7 +59,9 @@ func NewPlan(ctx context.Context, lease *conns.Lease, steps []conns.Checked, gua
 	redefined := false
 	for i, step := range steps {
 		if step.Kind == engine.KindAdmin {
-			p.Obstruct(&undo.Obstacle{Why: "Only INSERT, UPDATE, DELETE and MERGE can be undone, not DDL, TRUNCATE or a call of code."})
+			p.Obstruct(&undo.Obstacle{
+				Why: "Only INSERT, UPDATE, DELETE and MERGE can be undone, not DDL, TRUNCATE or a call of code.",
+			})
 			p.hasAdmin = true
 			redefined = redefined || addsRoutes(step)
 		}

@@ -43,7 +43,8 @@ func (r *reading) followKeys(ctx context.Context) error {
 		from := waves[0]
 		for i := range from.sheet.Incoming {
 			key := &from.sheet.Incoming[i]
-			sets := slices.ContainsFunc(key.ToColumns, func(column string) bool { return slices.Contains(from.columns, column) })
+			sets := slices.ContainsFunc(key.ToColumns,
+				func(column string) bool { return slices.Contains(from.columns, column) })
 			for _, deletes := range []bool{true, false} {
 				if deletes && (!from.deletes || key.OnDelete == "") || !deletes && (!sets || key.OnUpdate == "") {
 					continue
@@ -73,7 +74,8 @@ func (r *reading) pass(ctx context.Context, from wave, by passage, passed map[pa
 	var values []undo.Row
 	var parents undo.Index[*entry]
 	for _, by.parent = range from.entries {
-		if value := by.parent.before.Reference(to); value != "" && !passed[by] {
+		value := by.parent.before.Reference(to)
+		if value != "" && !passed[by] {
 			passed[by], values = true, append(values, value)
 			if carries {
 				parents.Add(value, by.parent)

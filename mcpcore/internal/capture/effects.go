@@ -42,7 +42,8 @@ type Caveat struct {
 
 // Uncounted returns a caveat that makes Overwritten too low, or nil.
 func (e *Effects) Uncounted() *Caveat {
-	if i := slices.IndexFunc(e.Caveats, func(c Caveat) bool { return c.Overwrites }); i >= 0 {
+	i := slices.IndexFunc(e.Caveats, func(c Caveat) bool { return c.Overwrites })
+	if i >= 0 {
 		return &e.Caveats[i]
 	}
 	return nil
@@ -110,7 +111,9 @@ func (t tally) names(first ...engine.Name) (names []engine.Name) {
 // beyond returns by how much each count exceeds the other's.
 func beyond(rows, other engine.Changes) engine.Changes {
 	extra := rows.Minus(other)
-	return engine.Changes{Inserted: max(extra.Inserted, 0), Updated: max(extra.Updated, 0), Deleted: max(extra.Deleted, 0)}
+	return engine.Changes{
+		Inserted: max(extra.Inserted, 0), Updated: max(extra.Updated, 0), Deleted: max(extra.Deleted, 0),
+	}
 }
 
 // rowsOf returns so many rows of one event.

@@ -115,7 +115,9 @@ func (r *reading) closing(t target) (clauses sqltree.Span, limits bool) {
 	if len(write.Limits) == 0 || r.session.Dialect.Limit != engine.LimitClause {
 		return clauses, false
 	}
-	clauses = sqltree.Span{Start: write.Limits[0].Extent().Start - 1, End: write.Limits[len(write.Limits)-1].Extent().End}
+	clauses = sqltree.Span{
+		Start: write.Limits[0].Extent().Start - 1, End: write.Limits[len(write.Limits)-1].Extent().End,
+	}
 	for _, order := range write.OrderBy {
 		if r.steadinessOf(t.table, order) == volatile {
 			return sqltree.Span{}, false
@@ -133,7 +135,8 @@ func ordersByKey(write *sqltree.Write, s *sheet) bool {
 			names = append(names, column.Name)
 		}
 	}
-	return !slices.ContainsFunc(s.At(s.Key), func(column undo.Column) bool { return placeAmong(names, column.Name) < 0 })
+	return !slices.ContainsFunc(s.At(s.Key),
+		func(column undo.Column) bool { return placeAmong(names, column.Name) < 0 })
 }
 
 // foresee selects the new value of each part of the key that the statement sets, and returns the places of those.
@@ -141,7 +144,8 @@ func (r *reading) foresee(q query, t target, s *sheet) (moved []int) {
 	set := t.assignments(r.write)
 	for _, place := range s.Key {
 		column := s.Columns[place]
-		if value := set[column.Name]; value != nil && r.steadinessOf(t.table, value) > volatile {
+		value := set[column.Name]
+		if value != nil && r.steadinessOf(t.table, value) > volatile {
 			moved = append(moved, place)
 			q.Text(", ")
 			q.fill(stored(column), value)

@@ -49,7 +49,10 @@ func (r *reading) findByQuery(query engine.Statement, maxRows int) finder {
 func (r *reading) tableQuery(s *sheet, columns []undo.Column, condition string, maxRows int) engine.Statement {
 	d := r.session.Dialect
 	head, tail := r.session.Ends("", undo.NoLock, maxRows)
-	return engine.Statement{SQL: "SELECT" + head + " " + undo.SelectList(d, "", columns) + " FROM " + d.QuoteName(s.Name) + condition + tail}
+	return engine.Statement{
+		SQL: "SELECT" + head + " " + undo.SelectList(d, "", columns) + " FROM " + d.QuoteName(s.Name) + condition +
+			tail,
+	}
 }
 
 // generatesKey reports whether the table numbers its rows itself.
@@ -63,7 +66,8 @@ func (r *reading) findByInsertID(s *sheet) finder {
 		if result.InsertID == "" {
 			return nil
 		}
-		lookup := s.ByKey([]undo.Row{undo.Pack(engine.Value{Kind: engine.Int, Bytes: []byte(result.InsertID)})}, undo.NoLock)
+		lookup := s.ByKey([]undo.Row{undo.Pack(engine.Value{Kind: engine.Int, Bytes: []byte(result.InsertID)})},
+			undo.NoLock)
 		lookup.Columns[0].Write = ""
 		return r.session.Find(ctx, lookup, visit)
 	}
@@ -84,14 +88,16 @@ func (r *reading) findByCounter(ctx context.Context, s *sheet) error {
 	if last.Kind != engine.Null {
 		marker := sqlscan.NewComposer(&sqlscan.Statement{}, nil, r.session.Dialect)
 		marker.Value(last)
-		query = r.tableQuery(s, s.Columns, " WHERE "+r.session.Dialect.Quote(key.Name)+" > "+undo.Fill(key.Write, marker.String()), maxRows)
+		query = r.tableQuery(s, s.Columns,
+			" WHERE "+r.session.Dialect.Quote(key.Name)+" > "+undo.Fill(key.Write, marker.String()), maxRows)
 		query.Params = marker.Params
 	}
 	r.finders = append(r.finders, r.findByQuery(query, maxRows))
 	return err
 }
 
-// findInWholeTable reads the keys of a small table. With mayChange, any of its rows may be one that the statement changes.
+// findInWholeTable reads the keys of a small table. With mayChange, any of its rows may be one that the statement
+// changes.
 func (r *reading) findInWholeTable(ctx context.Context, s *sheet, mayChange bool) error {
 	var keys []undo.Row
 	err := r.session.Read(ctx, r.tableQuery(s, s.At(s.Key), "", maxTableRows), maxTableRows, func(key undo.Row) error {

@@ -55,7 +55,8 @@ func (r *reading) readMatched(ctx context.Context, t target) error {
 
 func (r *reading) mergeGeneratesKey(s *sheet) bool {
 	return s.generatesKey() && !slices.ContainsFunc(r.write.Actions, func(action *sqltree.MergeAction) bool {
-		return action.Verb == sqltree.Insert && (action.Columns == nil || placeAmong(action.Columns, s.Columns[s.Key[0]].Name) >= 0)
+		return action.Verb == sqltree.Insert &&
+			(action.Columns == nil || placeAmong(action.Columns, s.Columns[s.Key[0]].Name) >= 0)
 	})
 }
 

@@ -12,7 +12,8 @@ type observer struct {
 	*watch
 	watcher engine.RowWatcher
 	room    room
-	// events counts every change. changes has each row of the statement's own and keyed tables once, unless room ran out.
+	// events counts every change. changes has each row of the statement's own and keyed tables once, unless room ran
+	// out.
 	events  tally
 	watched map[engine.Name]*observed
 	changes []change
@@ -54,7 +55,8 @@ func (o *observer) changed(name engine.Name, before, after []engine.Value) {
 	default:
 		o.events.add(name, engine.Changes{Updated: 1})
 	}
-	if table := o.watched[name]; table != nil && o.note(table, before, after) != nil {
+	table := o.watched[name]
+	if table != nil && o.note(table, before, after) != nil {
 		o.watched, o.changes = nil, nil
 		o.obstruct(o.tooLarge())
 	}
@@ -114,7 +116,8 @@ func (o *observer) stop() account {
 	}
 	for _, name := range o.direct {
 		found.keyed[name] = o.events[name]
-		if table := o.reach.tables[name]; table != nil && o.watched[name] == nil && o.events[name] != (engine.Changes{}) {
+		table := o.reach.tables[name]
+		if table != nil && o.watched[name] == nil && o.events[name] != (engine.Changes{}) {
 			o.obstruct(&undo.Obstacle{Table: name, Why: table.Obstacle()})
 		}
 	}
@@ -131,7 +134,8 @@ func (o *observer) joinReplaced() []change {
 	}
 	inserted := map[identity]int{}
 	for i, c := range o.changes {
-		if rows := o.events[c.table.Name]; c.before == "" && rows.Deleted > 0 {
+		rows := o.events[c.table.Name]
+		if c.before == "" && rows.Deleted > 0 {
 			inserted[identity{c.table, c.after.Pick(c.table.Key)}] = i
 		}
 	}

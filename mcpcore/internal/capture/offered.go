@@ -165,7 +165,8 @@ func (r *reading) asksForDefault(value sqltree.Expr) bool {
 	switch value := sqltree.Unwrap(value).(type) {
 	case *sqltree.Literal:
 		text := r.step.Shape.Tokens[value.Start].Text
-		return value.Kind == sqltree.DefaultLiteral || value.Kind == sqltree.NullLiteral || strings.Trim(text, "'") == "0"
+		return value.Kind == sqltree.DefaultLiteral || value.Kind == sqltree.NullLiteral ||
+			strings.Trim(text, "'") == "0"
 	case *sqltree.Param:
 		q := r.pieces()
 		q.copy(value)

@@ -53,7 +53,10 @@ func (r *reading) account(own, keyed []*entry, keyless tally, result engine.Resu
 	if theirs.lost || r.gaps != nil || r.missedKey() {
 		r.obstruct(unproved)
 		if !r.hasKeyRoutes() {
-			r.effects.caveat(Caveat{Text: "A key changed that the statement does not set, and its cascades were not counted.", Overwrites: true})
+			r.effects.caveat(Caveat{
+				Text:       "A key changed that the statement does not set, and its cascades were not counted.",
+				Overwrites: true,
+			})
 		}
 		return
 	}
@@ -116,7 +119,8 @@ func (r *reading) proves(own []*entry, mine, theirs difference, result engine.Re
 		return r.steadiness > volatile && r.agrees(rows, counts, false)
 	case r.write.Verb == sqltree.Delete:
 		// A row may have gone by a cascade before its turn.
-		if r.steadiness > volatile && rows.Deleted == mine.existing && affected <= rows.Deleted && r.reachesOwnTables() {
+		if r.steadiness > volatile && rows.Deleted == mine.existing && affected <= rows.Deleted &&
+			r.reachesOwnTables() {
 			return true
 		}
 		return r.steadiness == plain && rows.Deleted == affected || r.agreesInAll(mine, theirs, counts)
@@ -142,10 +146,12 @@ func (r *reading) setsMasked() bool {
 	return false
 }
 
-// reachesOwnTables reports whether a key or a trigger may do to a table that the statement names what the statement does.
+// reachesOwnTables reports whether a key or a trigger may do to a table that the statement names what the statement
+// does.
 func (r *reading) reachesOwnTables() bool {
 	return r.unseen || slices.ContainsFunc(slices.Concat(r.byKey, r.byCode), func(found way) bool {
-		return r.does(sqltree.Verb(found.event)) && slices.ContainsFunc(r.targets, func(t target) bool { return t.table.Name == found.table })
+		return r.does(sqltree.Verb(found.event)) &&
+			slices.ContainsFunc(r.targets, func(t target) bool { return t.table.Name == found.table })
 	})
 }
 
@@ -155,7 +161,8 @@ func (r *reading) agrees(rows engine.Changes, counts *engine.Counts, updates boo
 		return false
 	}
 	counted := r.fold(counts.ByTable)[r.targets[0].table.Name]
-	return counted.Inserted == rows.Inserted && counted.Deleted == rows.Deleted && (!updates || counted.Updated == rows.Updated)
+	return counted.Inserted == rows.Inserted && counted.Deleted == rows.Deleted &&
+		(!updates || counted.Updated == rows.Updated)
 }
 
 // agreesInAll reports whether the server counted no update or delete but those that were found.
@@ -181,7 +188,8 @@ func (r *reading) returnedOnly(own []*entry, affected int64) bool {
 	for _, e := range own {
 		keys[e.after.Pick(tap.sheet.Key)] = true
 	}
-	return int64(len(tap.keys)) == affected && !slices.ContainsFunc(tap.keys, func(key undo.Row) bool { return !keys[key] })
+	return int64(len(tap.keys)) == affected &&
+		!slices.ContainsFunc(tap.keys, func(key undo.Row) bool { return !keys[key] })
 }
 
 func (r *reading) provesInsert(mine difference, affected int64, counts *engine.Counts) bool {

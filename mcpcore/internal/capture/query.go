@@ -70,7 +70,8 @@ func (q query) from(t target, lock undo.Lock, sources ...sqltree.Source) {
 	for _, source := range sources {
 		q.Text(separator)
 		span := source.Extent()
-		if end, hint := t.source.End, q.session.Hint(lock); span.Start < end && end <= span.End {
+		end, hint := t.source.End, q.session.Hint(lock)
+		if span.Start < end && end <= span.End {
 			if _, list, isList := strings.Cut(hint, "("); isList && t.source.Hinted {
 				// A table takes one list of hints, so these join the statement's own before its last parenthesis.
 				q.Copy(span.Start, end-1)

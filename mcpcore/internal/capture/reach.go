@@ -23,7 +23,8 @@ type reach struct {
 	resolved map[engine.Name]engine.Name
 	home     string
 
-	// direct are the tables that it changes by no code: its own first, then those of foreign keys. tables describes them.
+	// direct are the tables that it changes by no code: its own first, then those of foreign keys. tables describes
+	// them.
 	direct []engine.Name
 	tables undo.Tables
 	// behindViews are those of them that hold the rows of a view that it names.
@@ -89,11 +90,12 @@ func formOf(step conns.Checked, tree *sqltree.Tree) (form string, named []engine
 
 func (p *Plan) reachOf(ctx context.Context, step conns.Checked, tree *sqltree.Tree) (*reach, error) {
 	form, named := formOf(step, tree)
-	if found := p.reaches[form]; found != nil {
+	found := p.reaches[form]
+	if found != nil {
 		return found, nil
 	}
 	memo := p.lease.Memo()
-	found, _ := memo.Get(form).(*reach)
+	found, _ = memo.Get(form).(*reach)
 	versioned := named
 	if found != nil {
 		versioned = found.versioned

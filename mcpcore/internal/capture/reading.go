@@ -118,7 +118,8 @@ func (r *reading) readAfter(ctx context.Context, result engine.Result, found *ac
 		}
 	}
 	// A plain filter still matches the locked rows, so if the count is theirs, they are the ones that went.
-	allGone := r.onlyDoes(sqltree.Delete) && r.steadiness == plain && !r.runsCode && int64(len(own)) == result.AffectedRows
+	allGone := r.onlyDoes(sqltree.Delete) && r.steadiness == plain && !r.runsCode &&
+		int64(len(own)) == result.AffectedRows
 	r.pairByReturned(own)
 	if !allGone {
 		if err := r.reread(ctx, own); err != nil {

@@ -11,7 +11,8 @@ import (
 
 // NewRestorePlan is [NewPlan] for an undo, whose only step is to [Run.Restore] the tables.
 // The models are statements that have the form of those that it sends.
-func NewRestorePlan(ctx context.Context, lease *conns.Lease, tables undo.Tables, models []conns.Checked, guarded bool) (*Plan, error) {
+func NewRestorePlan(ctx context.Context, lease *conns.Lease, tables undo.Tables, models []conns.Checked,
+	guarded bool) (*Plan, error) {
 	p := newPlan(lease, guarded)
 	all := &reach{tables: tables, owners: map[engine.Name]engine.Name{}, events: map[engine.Name][]string{}}
 	for _, model := range models {
@@ -33,7 +34,8 @@ func NewRestorePlan(ctx context.Context, lease *conns.Lease, tables undo.Tables,
 // include leaves out what foreign keys do, which in an undo is only ever to rows of the record.
 func (r *reach) include(other *reach) {
 	for _, name := range other.direct {
-		if table := r.tables[name]; table != nil && table.Columns != nil {
+		table := r.tables[name]
+		if table != nil && table.Columns != nil {
 			r.direct = appendNew(r.direct, name)
 		}
 	}
@@ -57,7 +59,8 @@ func (r *Run) Restore(ctx context.Context, restore *undo.Restore, vet undo.Vette
 	r.record = nil // The rows are known, so that nothing need keep them.
 	w := &watch{Run: r, statement: r.steps[0], Tx: r.session.Tx}
 	found, session := account{}, r.session
-	hidesKeys := slices.ContainsFunc(w.direct, func(name engine.Name) bool { return w.reach.tables[name].Copy.UnseenKeys })
+	hidesKeys := slices.ContainsFunc(w.direct,
+		func(name engine.Name) bool { return w.reach.tables[name].Copy.UnseenKeys })
 	watcher, watches := w.Tx.(engine.RowWatcher)
 	var seen *observer
 	switch {
@@ -76,7 +79,9 @@ func (r *Run) Restore(ctx context.Context, restore *undo.Restore, vet undo.Vette
 	}
 	w.settleRestore(restore.Redo, &found)
 	if hidesKeys && overwritten(w.effects.Unplaced) > 0 && len(w.byCode) == 0 {
-		return Effects{}, restore.Refuse(undo.Conflict{Reason: "rows would change in a table that the account cannot see"})
+		return Effects{}, restore.Refuse(undo.Conflict{
+			Reason: "rows would change in a table that the account cannot see",
+		})
 	}
 	r.obstacle = r.Plan.Obstacle
 	if keeps {

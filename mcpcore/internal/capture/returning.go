@@ -78,7 +78,8 @@ func (r *reading) findByReturned(ctx context.Context, _ engine.Result, visit fun
 
 // pairByReturned tells the only row of an UPDATE its new key, which may not have been foreseen.
 func (r *reading) pairByReturned(own []*entry) {
-	if tap := r.returning; tap != nil && len(r.finders) == 0 && len(own) == 1 && len(tap.keys) == 1 && r.steadiness == plain {
+	tap := r.returning
+	if tap != nil && len(r.finders) == 0 && len(own) == 1 && len(tap.keys) == 1 && r.steadiness == plain {
 		own[0].foreseen = own[0].before.With(tap.sheet.Key, tap.keys[0])
 	}
 }

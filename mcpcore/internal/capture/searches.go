@@ -16,14 +16,16 @@ func (r *reading) searches(ctx context.Context, s *sheet, clashes, generated boo
 	r.offered.covered = true
 	for _, index := range r.uniqueIndexes(s) {
 		places := s.Places(index.Columns)
-		if !clashes && (len(found) > 0 || places == nil || slices.ContainsFunc(s.At(places), func(c undo.Column) bool { return c.Nullable })) {
+		if !clashes && (len(found) > 0 || places == nil ||
+			slices.ContainsFunc(s.At(places), func(c undo.Column) bool { return c.Nullable })) {
 			continue
 		}
 		var find search
 		switch {
 		case places != nil && r.neverClashes(s, places, generated):
 			continue
-		case places == nil || slices.ContainsFunc(index.Columns, func(column string) bool { return r.offered.place(column) < 0 }):
+		case places == nil ||
+			slices.ContainsFunc(index.Columns, func(column string) bool { return r.offered.place(column) < 0 }):
 		case r.offered.rows != nil:
 			find = r.searchByValues(s, places, generated)
 		default:
@@ -47,10 +49,11 @@ func (r *reading) uniqueIndexes(s *sheet) []engine.Index {
 	}
 	conflict := r.write.Conflicts[0]
 	named := slices.DeleteFunc(slices.Clone(unique), func(index engine.Index) bool {
-		differs := len(index.Columns) != len(conflict.Keys) || slices.ContainsFunc(conflict.Keys, func(key sqltree.Order) bool {
-			column, ok := key.Value.(*sqltree.Column)
-			return !ok || !slices.Contains(index.Columns, column.Last())
-		})
+		differs := len(index.Columns) != len(conflict.Keys) ||
+			slices.ContainsFunc(conflict.Keys, func(key sqltree.Order) bool {
+				column, ok := key.Value.(*sqltree.Column)
+				return !ok || !slices.Contains(index.Columns, column.Last())
+			})
 		return differs && index.Name != conflict.Constraint.Last()
 	})
 	if len(named) == 0 || conflict.Set == nil {

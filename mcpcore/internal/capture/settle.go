@@ -81,7 +81,8 @@ func (w *watch) settleByTable(found *account, rows tally) {
 		}
 	}
 	for table, changes := range counted {
-		if missing := beyond(rows[table], changes); missing.Inserted+missing.Deleted > 0 {
+		missing := beyond(rows[table], changes)
+		if missing.Inserted+missing.Deleted > 0 {
 			w.obstruct(unproved)
 		}
 		rows[table] = changes
@@ -105,7 +106,8 @@ func (w *watch) fold(counts tally) tally {
 		// The server moves a row to another partition by deleting and inserting it.
 		rows, events := folded[owner], w.events[owner]
 		moved := min(rows.Inserted, rows.Deleted)
-		if moved > 0 && slices.Contains(events, undo.Update) && (!slices.Contains(events, undo.Insert) || !slices.Contains(events, undo.Delete)) {
+		if moved > 0 && slices.Contains(events, undo.Update) &&
+			(!slices.Contains(events, undo.Insert) || !slices.Contains(events, undo.Delete)) {
 			folded.add(owner, engine.Changes{Inserted: -moved, Updated: moved, Deleted: -moved})
 		}
 	}
@@ -143,18 +145,21 @@ func (w *watch) settleTotal(found *account, rows tally) {
 	mayClash := w.does(sqltree.Insert) && (w.write.Conflicts != nil || w.write.Replaces || !w.write.Options.Empty())
 	if found.counts.Scratch || mayClash && found.tried == 0 {
 		extra.Inserted = 0
-		w.noteUncounted(slices.DeleteFunc(slices.Clone(routes), func(r way) bool { return r.event != undo.Insert }), "by triggers")
+		w.noteUncounted(only(routes, func(r way) bool { return r.event == undo.Insert }), "by triggers")
 	}
-	for event, count := range map[string]int64{undo.Insert: extra.Inserted, undo.Update: extra.Updated, undo.Delete: extra.Deleted} {
+	byEvent := map[string]int64{undo.Insert: extra.Inserted, undo.Update: extra.Updated, undo.Delete: extra.Deleted}
+	for event, count := range byEvent {
 		if count > 0 {
-			w.place(rowsOf(event, count), slices.DeleteFunc(slices.Clone(routes), func(r way) bool { return r.event != event }), rows)
+			w.place(rowsOf(event, count), only(routes, func(r way) bool { return r.event == event }), rows)
 		}
 	}
 	if !seesKeys && overwritten(extra) > 0 {
 		if w.unseen {
-			w.effects.caveat(Caveat{Text: "The cascades of what its triggers changed could not be counted.", Overwrites: true})
+			w.effects.caveat(Caveat{
+				Text: "The cascades of what its triggers changed could not be counted.", Overwrites: true,
+			})
 		}
-		w.noteUncounted(slices.DeleteFunc(slices.Clone(w.byCode), func(r way) bool { return !r.byKey }), "by foreign keys")
+		w.noteUncounted(only(w.byCode, func(r way) bool { return r.byKey }), "by foreign keys")
 	}
 }
 
@@ -187,7 +192,9 @@ func (w *watch) place(extra engine.Changes, routes []way, rows tally) {
 // settleUncounted says what is not known where the server has counted nothing.
 func (w *watch) settleUncounted(found *account) {
 	if found.own == nil && w.write != nil {
-		w.effects.caveat(Caveat{Text: "The statement's own rows could not be told apart by table and by kind of change."})
+		w.effects.caveat(Caveat{
+			Text: "The statement's own rows could not be told apart by table and by kind of change.",
+		})
 	}
 	if found.affected == 0 && w.write != nil && w.syntax.ChecksEachRow && !w.callsCode {
 		return // With no row, and only triggers for each row, nothing was set off.
@@ -201,13 +208,17 @@ func (w *watch) settleUncounted(found *account) {
 		w.effects.caveat(uncountedCode)
 	}
 	if w.redefined && !w.onlyDoes(sqltree.Insert) {
-		w.effects.caveat(Caveat{Text: "An earlier step may have added keys or triggers, whose rows were not counted.", Overwrites: true})
+		w.effects.caveat(Caveat{
+			Text: "An earlier step may have added keys or triggers, whose rows were not counted.", Overwrites: true,
+		})
 	}
 }
 
 func (w *watch) noteUncounted(routes []way, how string) {
 	for _, r := range routes {
-		w.effects.caveat(Caveat{r.table, "The rows changed in %s " + how + " could not be counted.", r.event != undo.Insert})
+		w.effects.caveat(Caveat{
+			r.table, "The rows changed in %s " + how + " could not be counted.", r.event != undo.Insert,
+		})
 		if slices.Contains(w.byCode, r) {
 			w.effects.leave(r.table, rowsOf(r.event, 1))
 		}
@@ -219,18 +230,24 @@ func (w *watch) noteBlindSpots(found *account) {
 	if found.affected == 0 && w.write != nil {
 		return
 	}
-	w.noteUncounted(slices.DeleteFunc(slices.Clone(w.byCode), func(r way) bool { return !w.isUncountable(r.table) }), "by triggers")
+	w.noteUncounted(only(w.byCode, func(r way) bool { return w.isUncountable(r.table) }), "by triggers")
 	for _, name := range w.direct {
 		switch table := w.reach.tables[name]; {
 		case table == nil:
 		case table.Copy.DefersTriggers:
-			w.effects.caveat(Caveat{name, "A trigger on %s may wait for the commit, after the rows are counted.", w.codeOverwrites()})
+			w.effects.caveat(Caveat{
+				name, "A trigger on %s may wait for the commit, after the rows are counted.", w.codeOverwrites(),
+			})
 			for _, r := range w.byCode {
 				w.effects.leave(r.table, rowsOf(r.event, 1))
 			}
 		case table.HidesCascades(w.syntax) && w.hidesKeys():
-			w.effects.caveat(Caveat{name, "Tables that the account cannot see may refer to %s, and their rows are not counted.", false})
-			w.obstruct(&undo.Obstacle{Table: name, Why: "may be referred to by tables that the account has no right to see"})
+			w.effects.caveat(Caveat{
+				name, "Tables that the account cannot see may refer to %s, and their rows are not counted.", false,
+			})
+			w.obstruct(&undo.Obstacle{
+				Table: name, Why: "may be referred to by tables that the account has no right to see",
+			})
 		}
 	}
 }
@@ -262,12 +279,17 @@ func (w *watch) sumUp(found *account, rows tally) {
 		// Some of the statement's own rows may be where nothing counts them.
 		e.Overwritten = max(e.Overwritten, min(found.affected, found.affected-e.Added))
 	}
-	e.Plain = len(e.Tables) == 0 || len(e.Tables) == 1 && len(e.Leaves) == 0 && w.write != nil && len(w.write.Verbs()) == 1 &&
-		total == rowsOf(string(w.write.Verbs()[0]), found.affected)
+	e.Plain = len(e.Tables) == 0 ||
+		len(e.Tables) == 1 && len(e.Leaves) == 0 && w.write != nil && len(w.write.Verbs()) == 1 &&
+			total == rowsOf(string(w.write.Verbs()[0]), found.affected)
 	for _, table := range e.Leaves {
 		w.stale = w.stale || w.tables[table] != nil
 		if !slices.Contains(w.leaves, table) {
 			w.leaves = append(w.leaves, table)
 		}
 	}
+}
+
+func only(ways []way, wanted func(way) bool) []way {
+	return slices.DeleteFunc(slices.Clone(ways), func(r way) bool { return !wanted(r) })
 }

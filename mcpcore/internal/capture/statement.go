@@ -117,7 +117,8 @@ func (s *statement) foreseenObstacle() *undo.Obstacle {
 		if t.table == nil {
 			return &undo.Obstacle{Why: "Its table is not one that the catalog describes."}
 		}
-		if why := t.table.Obstacle(); why != "" {
+		why := t.table.Obstacle()
+		if why != "" {
 			return &undo.Obstacle{Table: t.table.Name, Why: why}
 		}
 	}
@@ -147,8 +148,9 @@ const (
 )
 
 var (
-	deterministic = engine.NewWords(`ABS CEIL CEILING CHAR_LENGTH COALESCE CONCAT COUNT EXTRACT FLOOR GREATEST LEAST LEFT LENGTH LOWER
-		LTRIM MAX MIN MOD NULLIF POSITION POWER REPLACE RIGHT ROUND RTRIM SUBSTR SUBSTRING SUM TRIM UPPER`)
+	deterministic = engine.NewWords(`ABS CEIL CEILING CHAR_LENGTH COALESCE CONCAT COUNT EXTRACT FLOOR GREATEST
+		LEAST LEFT LENGTH LOWER LTRIM MAX MIN MOD NULLIF POSITION POWER REPLACE RIGHT ROUND RTRIM SUBSTR SUBSTRING
+		SUM TRIM UPPER`)
 	clocks = engine.NewWords("CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP")
 )
 

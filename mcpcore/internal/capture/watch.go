@@ -66,7 +66,9 @@ func (w *watch) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sin
 }
 
 // surround runs the statement between two readings of its rows, unless there is no call for those.
-func (w *watch) surround(ctx context.Context, stmt engine.Statement, sink engine.Sink) (result engine.Result, found account, err error) {
+func (w *watch) surround(
+	ctx context.Context, stmt engine.Statement, sink engine.Sink,
+) (result engine.Result, found account, err error) {
 	rows, err := w.readBefore(ctx)
 	if err != nil {
 		return result, found, err
@@ -129,7 +131,8 @@ func (w *watch) wantsCounts(rows *reading) bool {
 	switch {
 	case w.miscounted:
 		return false
-	case w.syntax.Counting == engine.CountsNothing || w.step.Kind == engine.KindAdmin && w.syntax.Counting != engine.CountsByTable:
+	case w.syntax.Counting == engine.CountsNothing ||
+		w.step.Kind == engine.KindAdmin && w.syntax.Counting != engine.CountsByTable:
 		return false
 	case w.runsCode || w.redefined || w.hidesKeys():
 		return true
@@ -184,7 +187,8 @@ func (w *watch) count(found *account) *engine.Count {
 }
 
 func (r *Run) tooLarge() *undo.Obstacle {
-	const text = "It changes too many rows: UNDO_MAX_ROWS is %d, and a record holds at most %d MB, and %d MB of one value."
+	const text = "It changes too many rows: UNDO_MAX_ROWS is %d, and a record holds at most %d MB, and %d MB of " +
+		"one value."
 	return &undo.Obstacle{Why: fmt.Sprintf(text, r.policy.UndoMaxRows, undo.MaxRecordBytes>>20, undo.MaxValueBytes>>20)}
 }
 

@@ -48,7 +48,8 @@ func originsOf(steps []*route.Step, syntax *engine.CopySyntax) map[*route.Step]o
 // newReach sorts the steps of a walk. It leaves the tables to be described.
 func newReach(routes *route.Map, syntax *engine.CopySyntax) *reach {
 	r := &reach{
-		resolved: map[engine.Name]engine.Name{}, owners: map[engine.Name]engine.Name{}, events: map[engine.Name][]string{},
+		resolved: map[engine.Name]engine.Name{}, owners: map[engine.Name]engine.Name{},
+		events: map[engine.Name][]string{},
 		unseen: len(routes.Gaps) > 0, runsCode: len(routes.Gaps) > 0,
 	}
 	for _, gap := range routes.Gaps {

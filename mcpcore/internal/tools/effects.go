@@ -41,17 +41,21 @@ func listEffects(effects *capture.Effects, namer *write.Namer) (tables []tableEf
 		if namer.Hidden(effect.Table) {
 			hidden = true
 		} else {
-			tables = append(tables, tableEffect{namer.Table(effect.Table), effect.Inserted, effect.Updated, effect.Deleted})
+			tables = append(tables, tableEffect{
+				namer.Table(effect.Table), effect.Inserted, effect.Updated, effect.Deleted,
+			})
 		}
 	}
 	if hidden {
 		caveats = append(caveats, "It also changes rows in a hidden table.")
 	}
 	if effects.Unplaced != (engine.Changes{}) {
-		caveats = append(caveats, "It also "+spellChanges(effects.Unplaced)+", in tables that the server's counts do not tell apart.")
+		caveats = append(caveats,
+			"It also "+spellChanges(effects.Unplaced)+", in tables that the server's counts do not tell apart.")
 	}
 	for _, caveat := range effects.Caveats {
-		if sentence := namer.Caveat(caveat); !slices.Contains(caveats, sentence) {
+		sentence := namer.Caveat(caveat)
+		if !slices.Contains(caveats, sentence) {
 			caveats = append(caveats, sentence)
 		}
 	}
@@ -97,7 +101,8 @@ func (d *draft) undoFields(outcome *write.Outcome, marks *cut) (fields undoField
 	}
 	var leaves []string
 	for _, table := range outcome.Total.Leaves {
-		if name := outcome.Namer.Table(table); !slices.Contains(leaves, name) {
+		name := outcome.Namer.Table(table)
+		if !slices.Contains(leaves, name) {
 			leaves = append(leaves, name)
 		}
 	}

@@ -17,9 +17,10 @@ const (
 
 func transactionTool() *tool {
 	return &tool{
-		name:        "transaction",
-		description: "Run several statements in one transaction. A failure rolls back and reports any step that persisted.",
-		effect:      changesData,
+		name: "transaction",
+		description: "Run several statements in one transaction. A failure rolls back and reports any step that " +
+			"persisted.",
+		effect: changesData,
 		params: []param{
 			{name: "sqls", kind: list, doc: "One statement an item, without BEGIN or COMMIT"},
 			{name: "steps", kind: list, doc: "In place of sqls", fields: stepFields()},
@@ -97,7 +98,8 @@ func (c *call) transactionReply(steps []writeStep, w written, sqlBytes int) tran
 		Committed: !w.RolledBack, Mode: c.policy().Mode.String(), dryRunMark: markDryRun(w.RolledBack),
 		StepCount: len(steps), Steps: []stepReply{},
 	}
-	reply.effectFields, reply.undoFields = c.effectFields(&w.Total, w.Namer, &reply.cut), c.undoFields(w.Outcome, &reply.cut)
+	reply.effectFields = c.effectFields(&w.Total, w.Namer, &reply.cut)
+	reply.undoFields = c.undoFields(w.Outcome, &reply.cut)
 	budget := c.budget(reply)
 	for i, given := range steps {
 		out := w.outputs[i]

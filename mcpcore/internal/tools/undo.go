@@ -24,12 +24,13 @@ const (
 
 func undoTool() *tool {
 	return &tool{
-		name:        "undo",
-		description: "Take back a write by its undoId, unless its rows have changed since. With no id, list your recent writes.",
-		effect:      changesData,
-		undoes:      true,
-		params:      []param{{name: "id", kind: text}, {name: "dryRun", kind: boolean}, dbParam()},
-		run:         runUndo,
+		name: "undo",
+		description: "Take back a write by its undoId, unless its rows have changed since. With no id, list your " +
+			"recent writes.",
+		effect: changesData,
+		undoes: true,
+		params: []param{{name: "id", kind: text}, {name: "dryRun", kind: boolean}, dbParam()},
+		run:    runUndo,
 	}
 }
 
@@ -114,7 +115,9 @@ func runUndo(ctx context.Context, c *call) (any, error) {
 	}
 	statement := "-- undo " + record.ID + "\n" + record.Statement
 	c.trail.statements = []string{statement}
-	w, err := c.write(ctx, writeRequest{steps: []writeStep{{SQL: statement}}, dryRun: c.args.flag("dryRun"), undoes: record})
+	w, err := c.write(ctx, writeRequest{
+		steps: []writeStep{{SQL: statement}}, dryRun: c.args.flag("dryRun"), undoes: record,
+	})
 	if err != nil {
 		return c.undoFailure(w, err), err
 	}
@@ -179,7 +182,9 @@ func differingColumns(restore *undo.Restore, namer *write.Namer) (names []string
 }
 
 // describeConflicts names a row only as far as a query of its table could show it.
-func (c *call) describeConflicts(ctx context.Context, lease *conns.Lease, conflicts []undo.Conflict) (replies []conflictReply) {
+func (c *call) describeConflicts(
+	ctx context.Context, lease *conns.Lease, conflicts []undo.Conflict,
+) (replies []conflictReply) {
 	hidden, hiddenErr := lease.HiddenTables(ctx)
 	listed, err := lease.Catalog().Names(ctx)
 	for _, conflict := range conflicts {
@@ -197,7 +202,8 @@ func (c *call) conflictKey(ctx context.Context, lease *conns.Lease, conflict und
 		return nil
 	}
 	// This also tells the lease which of the table's columns are masked by way of another table.
-	if _, err := lease.Check(ctx, "SELECT * FROM "+lease.Conn.Dialect().QuoteName(conflict.Table), nil, gate.Query); err != nil {
+	readAll := "SELECT * FROM " + lease.Conn.Dialect().QuoteName(conflict.Table)
+	if _, err := lease.Check(ctx, readAll, nil, gate.Query); err != nil {
 		return nil
 	}
 	names, values := make([]string, len(conflict.Columns)), make([]engine.Value, len(conflict.Columns))
@@ -238,9 +244,10 @@ func (c *call) listWrites(ctx context.Context) (any, error) {
 	}
 	mentionsHidden := func(string) bool { return false }
 	if len(c.policy().HideTables) > 0 {
-		mentionsHidden, err = withSession(ctx, c, func(ctx context.Context, lease *conns.Lease) (func(string) bool, error) {
-			return lease.HiddenMentions(ctx)
-		})
+		mentionsHidden, err = withSession(ctx, c,
+			func(ctx context.Context, lease *conns.Lease) (func(string) bool, error) {
+				return lease.HiddenMentions(ctx)
+			})
 		if err != nil {
 			return nil, err
 		}

@@ -140,7 +140,8 @@ func (c *call) attemptWrite(ctx context.Context, req writeRequest, approved *wri
 			err = diagnosed(ctx, lease, steps[*w.FailedAt], err)
 		}
 		c.noteOutcome(req, w.Outcome)
-		if !w.RolledBack && slices.ContainsFunc(steps, func(step conns.Checked) bool { return step.Kind == engine.KindAdmin }) {
+		if !w.RolledBack && slices.ContainsFunc(steps,
+			func(step conns.Checked) bool { return step.Kind == engine.KindAdmin }) {
 			c.set.registry.SchemaChanged(c.db)
 		}
 		return w, err

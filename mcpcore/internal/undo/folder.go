@@ -71,7 +71,8 @@ func openFolder(dir string) (*folder, error) {
 func (f *folder) files() (files []file, err error) {
 	entries, err := os.ReadDir(f.dir)
 	for _, entry := range entries {
-		if parts := fileName.FindStringSubmatch(entry.Name()); parts != nil && entry.Type().IsRegular() {
+		parts := fileName.FindStringSubmatch(entry.Name())
+		if parts != nil && entry.Type().IsRegular() {
 			made, _ := strconv.ParseInt(parts[1], 10, 64) // too many digits give a name that no file has
 			expires, _ := strconv.ParseInt(parts[2], 10, 64)
 			files = append(files, file{made, expires, Owner(parts[3]), parts[4], parts[5]})
@@ -91,7 +92,8 @@ func (f *folder) sweep() error {
 			size += info.Size()
 		}
 		abandoned := found.state == stateWriting && now.Sub(time.Unix(0, found.made)) > abandonedAfter
-		if abandoned || now.Unix() >= found.expires || count >= maxRecords-sweepRecords || size > maxFolderBytes-2*sweepBytes {
+		if abandoned || now.Unix() >= found.expires || count >= maxRecords-sweepRecords ||
+			size > maxFolderBytes-2*sweepBytes {
 			_ = os.Remove(path) // another process may have been quicker
 		} else {
 			count++

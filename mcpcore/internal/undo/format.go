@@ -13,7 +13,8 @@ import (
 )
 
 // A stored record is a line that names the format, the header as a line of JSON, the steps, and a CRC-32 of all that.
-// A step is the number of its changes and then each change: its table's number, and its two rows, each after its length.
+// A step is the number of its changes and then each change: its table's number, and its two rows, each after its
+// length.
 // Those numbers are unsigned varints.
 const (
 	formatName = "any-db-mcp undo "
@@ -97,7 +98,8 @@ func decode(data []byte) (*Record, error) {
 
 func (s Shape) holds(change Change) bool {
 	misfits := func(row Row) bool { return row != "" && row.width() != len(s.Columns) }
-	return (change.Before != "" || change.After != "") && !slices.ContainsFunc([]Row{change.Before, change.After}, misfits)
+	return (change.Before != "" || change.After != "") &&
+		!slices.ContainsFunc([]Row{change.Before, change.After}, misfits)
 }
 
 // A decoder remembers a failure, and gives zero for what it could not read.

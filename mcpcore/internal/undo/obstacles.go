@@ -17,17 +17,20 @@ type Obstacle struct {
 func (r *Record) Obstacle(tables Tables, syntax *engine.CopySyntax) *Obstacle {
 	bound := r.bind(tables)
 	for i, counts := range r.Counts() {
-		if why := bound[i].obstacleTo(counts); why != "" {
+		why := bound[i].obstacleTo(counts)
+		if why != "" {
 			return &Obstacle{bound[i].Name, why}
 		}
 	}
 	for _, step := range r.Steps {
 		for _, change := range step {
-			if why := bound[change.Table].obstacleIn(change); why != "" {
+			why := bound[change.Table].obstacleIn(change)
+			if why != "" {
 				return &Obstacle{bound[change.Table].Name, why}
 			}
 		}
-		if obstacle := unseenReferrers(step, bound, tables, syntax); obstacle != nil {
+		obstacle := unseenReferrers(step, bound, tables, syntax)
+		if obstacle != nil {
 			return obstacle
 		}
 	}
@@ -52,7 +55,8 @@ func (r *Record) tangled(tables []*Table, syntax *engine.CopySyntax) bool {
 
 // obstacleTo says why the table cannot be written in the ways that would take such changes back.
 func (t *Table) obstacleTo(counts engine.Changes) string {
-	for _, event := range Events(engine.Changes{Inserted: counts.Deleted, Updated: counts.Updated, Deleted: counts.Inserted}) {
+	inverse := engine.Changes{Inserted: counts.Deleted, Updated: counts.Updated, Deleted: counts.Inserted}
+	for _, event := range Events(inverse) {
 		diverts := func(code engine.Trigger) bool {
 			return code.Timing == "INSTEAD OF" && slices.Contains(code.Events, event)
 		}
@@ -85,7 +89,8 @@ func (t *Table) obstacleIn(change Change) string {
 		}
 		for place := range t.Columns {
 			column := &t.Columns[place]
-			if column.EmptyIfInexact && row != "" && !row.Cell(place).isNull() && len(row.Cell(place).Value().Bytes) == 0 {
+			if column.EmptyIfInexact && row != "" && !row.Cell(place).isNull() &&
+				len(row.Cell(place).Value().Bytes) == 0 {
 				return "has a value in " + column.Name + " that cannot be copied exactly"
 			}
 		}
@@ -101,7 +106,8 @@ func (t *Table) obstacleIn(change Change) string {
 // unseenReferrers finds a table in which an undo could cascade to later work, without being able to look first.
 func unseenReferrers(step []Change, bound []*Table, tables Tables, syntax *engine.CopySyntax) *Obstacle {
 	for i, table := range bound {
-		if table.HidesCascades(syntax) && slices.ContainsFunc(step, func(c Change) bool { return c.Table == i && c.Before == "" }) {
+		if table.HidesCascades(syntax) &&
+			slices.ContainsFunc(step, func(c Change) bool { return c.Table == i && c.Before == "" }) {
 			return &Obstacle{table.Name, "may be referred to by tables that the account has no right to see"}
 		}
 		for _, key := range table.Incoming {

@@ -46,7 +46,10 @@ func newSorter(tables []*Table, syntax *engine.CopySyntax) *sorter {
 			if parent < 0 {
 				continue
 			}
-			l := link{child, parent, table.Places(key.FromColumns), tables[parent].Places(key.ToColumns), key.OnUpdate == "CASCADE"}
+			l := link{
+				child, parent, table.Places(key.FromColumns), tables[parent].Places(key.ToColumns),
+				key.OnUpdate == "CASCADE",
+			}
 			if l.from != nil && l.to != nil {
 				s.links = append(s.links, l)
 			}
@@ -116,7 +119,8 @@ func (s *sorter) detach(change Change) Change {
 			continue
 		}
 		for _, place := range l.from {
-			if column := s.tables[l.child].Columns[place]; !column.Nullable || column.Computed {
+			column := s.tables[l.child].Columns[place]
+			if !column.Nullable || column.Computed {
 				continue
 			}
 			if loose.Before != "" {
@@ -144,7 +148,8 @@ func (s *sorter) plan(changes []Change) []move {
 	}
 	for i, table := range s.tables {
 		for _, index := range table.Indexes {
-			if places := table.Places(index.Columns); index.Unique && places != nil {
+			places := table.Places(index.Columns)
+			if index.Unique && places != nil {
 				makeRoom(places, byTable[i])
 			}
 		}
@@ -193,7 +198,8 @@ func makeRoom(places []int, moves []*move) {
 	}
 	var leaving Index[*move]
 	for _, m := range moves {
-		if from := m.from.Reference(places); from != "" && from != m.to.Reference(places) {
+		from := m.from.Reference(places)
+		if from != "" && from != m.to.Reference(places) {
 			leaving.Add(from, m)
 		}
 	}
@@ -254,7 +260,8 @@ func (s *sorter) drain(moves []move) (batches []*batch, stuck bool) {
 func (s *sorter) force(moves []move) (batches []*batch) {
 	groups := make([][]*move, 3*len(s.tables))
 	for i := range moves {
-		if m := &moves[i]; m.waits > 0 {
+		m := &moves[i]
+		if m.waits > 0 {
 			groups[s.rank(m)] = append(groups[s.rank(m)], m)
 		}
 	}

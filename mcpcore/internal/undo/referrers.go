@@ -17,7 +17,8 @@ func (r *Restore) checkReferrers(ctx context.Context, step []Change) error {
 			if len(values) == 0 {
 				continue
 			}
-			if err := r.findReferrers(ctx, step, table, key, values); err != nil {
+			if err := r.findReferrers(
+				ctx, step, table, key, values); err != nil {
 				return err
 			}
 		}
@@ -32,7 +33,8 @@ func takenAway(step []Change, place int, table *Table, key engine.ForeignKey) (v
 		if change.Table != place || change.Before == "" {
 			continue
 		}
-		if value := change.Before.Reference(places); value != "" && value != change.After.Reference(places) {
+		value := change.Before.Reference(places)
+		if value != "" && value != change.After.Reference(places) {
 			values = append(values, value)
 		}
 	}
@@ -49,11 +51,14 @@ func takenAway(step []Change, place int, table *Table, key engine.ForeignKey) (v
 	return slices.DeleteFunc(values, func(value Row) bool { return kept[value] })
 }
 
-func (r *Restore) findReferrers(ctx context.Context, step []Change, parent *Table, key engine.ForeignKey, values []Row) error {
+func (r *Restore) findReferrers(ctx context.Context, step []Change, parent *Table, key engine.ForeignKey, values []Row,
+) error {
 	child := r.all[key.From]
 	if !child.Allows(Select) {
 		if key.OnDelete+key.OnUpdate != "" {
-			r.conflict(Conflict{Table: key.From, Reason: "the table may refer to the rows, and the account cannot read it"})
+			r.conflict(Conflict{
+				Table: key.From, Reason: "the table may refer to the rows, and the account cannot read it",
+			})
 		}
 		return nil
 	}
@@ -63,7 +68,8 @@ func (r *Restore) findReferrers(ctx context.Context, step []Change, parent *Tabl
 		lookup.Lock = NoLock
 	}
 	ours := map[Row]bool{}
-	if place := slices.Index(r.tables, child); place >= 0 {
+	place := slices.Index(r.tables, child)
+	if place >= 0 {
 		lookup.Select = child.At(child.Key)
 		ours = keysBefore(child, place, step)
 		if key.OnDelete+key.OnUpdate == "" {
@@ -74,7 +80,9 @@ func (r *Restore) findReferrers(ctx context.Context, step []Change, parent *Tabl
 	lookup.MaxRows = len(ours) + MaxConflicts
 	err := r.session.Find(ctx, lookup, func(row Row) error {
 		if !ours[row] {
-			r.conflict(Conflict{key.From, lookup.Select, row, "the row has come to refer to one that the undo would take away"})
+			r.conflict(Conflict{
+				key.From, lookup.Select, row, "the row has come to refer to one that the undo would take away",
+			})
 		}
 		return nil
 	})

@@ -47,7 +47,10 @@ type Restore struct {
 
 // NewRestore takes the record's tables as they are now.
 func NewRestore(record *Record, tables Tables) *Restore {
-	return &Restore{Redo: record.Inverse(), record: record, all: tables, tables: record.bind(tables), written: map[int]map[Row]bool{}}
+	return &Restore{
+		Redo: record.Inverse(), record: record, all: tables, tables: record.bind(tables),
+		written: map[int]map[Row]bool{},
+	}
 }
 
 // CheckTables fails if the structure of a table has changed, so that the rows no longer fit.
@@ -154,7 +157,8 @@ func (r *Restore) Blame(err error, table engine.Name) error {
 	if !ok || failure.Code != engine.CodeSQL || r.session.Syntax == nil {
 		return err
 	}
-	if violates := r.session.Syntax.Violates; !strings.HasPrefix(failure.SQLState, "23") && (violates == nil || !violates(err)) {
+	violates := r.session.Syntax.Violates
+	if !strings.HasPrefix(failure.SQLState, "23") && (violates == nil || !violates(err)) {
 		return err
 	}
 	reason := "a constraint no longer allows a row: a unique value may be taken, or a row that it refers to gone"
@@ -219,7 +223,9 @@ func (r *Restore) readBack(ctx context.Context) error {
 	runsCode := slices.ContainsFunc(r.tables, (*Table).RunsCode)
 	err := r.session.compare(ctx, r.Redo.endings(r.tables, true), func(m mismatch) {
 		if m.change == nil || m.found == "" || !runsCode {
-			r.conflict(Conflict{m.table.Name, m.table.At(m.table.Key), m.key, "the table does not take the row as it was"})
+			r.conflict(Conflict{
+				m.table.Name, m.table.At(m.table.Key), m.key, "the table does not take the row as it was",
+			})
 			return
 		}
 		for _, column := range m.table.At(m.table.Differing(m.change.After, m.found)) {

@@ -90,7 +90,8 @@ func (s Session) Ends(label string, lock Lock, maxRows int) (head, tail string) 
 	if maxRows > 0 && s.Dialect.Limit != engine.LimitFetch {
 		head, tail = sqlscan.FirstRows(maxRows+1, s.Dialect)
 	}
-	if clause := [...]string{"", s.Syntax.Lock, s.Syntax.LockKeys}[lock]; clause != "" {
+	clause := [...]string{"", s.Syntax.Lock, s.Syntax.LockKeys}[lock]
+	if clause != "" {
 		tail += " " + Fill(clause, label)
 	}
 	return head, tail

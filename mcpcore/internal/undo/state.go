@@ -33,7 +33,8 @@ func (r *Record) endings(tables []*Table, withAbsent bool) []ending {
 			}
 		}
 		for i, change := range step {
-			if e := &endings[change.Table]; change.After != "" {
+			e := &endings[change.Table]
+			if change.After != "" {
 				e.present[change.After.Pick(e.table.Key)] = &step[i]
 			}
 		}
@@ -64,7 +65,8 @@ func (s Session) compare(ctx context.Context, endings []ending, visit func(misma
 	}
 	for _, e := range endings {
 		err := s.Find(ctx, e.table.ByKey(e.absent, NoLock), func(row Row) error {
-			if key := row.Pick(e.table.Key); e.present[key] == nil {
+			key := row.Pick(e.table.Key)
+			if e.present[key] == nil {
 				visit(mismatch{table: e.table, key: key, found: row})
 			}
 			return nil

@@ -19,11 +19,16 @@ func sampleRecord() *Record {
 	bytes := engine.Value{Kind: engine.Binary, Bytes: []byte{0, 0xff, '\n'}}
 	made := time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC)
 	record := &Record{Header: Header{
-		ID: "abcdefghijkl", Time: made, Expires: made.Add(time.Hour), Tool: "transaction", Statement: "UPDATE t\nSET v = 'é'", Defers: true,
-		Tables: []Shape{{Schema: "s", Name: "t", Columns: []ShapeColumn{{"id", "int", ""}, {"v", "text", "latin1"}}, Key: []int{0}}},
+		ID: "abcdefghijkl", Time: made, Expires: made.Add(time.Hour), Tool: "transaction",
+		Statement: "UPDATE t\nSET v = 'é'", Defers: true,
+		Tables: []Shape{
+			{Schema: "s", Name: "t", Columns: []ShapeColumn{{"id", "int", ""}, {"v", "text", "latin1"}}, Key: []int{0}},
+		},
 	}}
 	long := engine.TextValue(strings.Repeat("é", 100))
-	record.Add([]Change{{Before: Pack(number("1"), engine.Value{}), After: Pack(number("2"), long)}, {Before: Pack(number("3"), bytes)}})
+	record.Add([]Change{
+		{Before: Pack(number("1"), engine.Value{}), After: Pack(number("2"), long)}, {Before: Pack(number("3"), bytes)},
+	})
 	record.Add([]Change{{After: Pack(number("-4"), engine.TextValue(""))}})
 	return record
 }
@@ -88,11 +93,13 @@ func TestStores(t *testing.T) {
 			if err := errors.Join(store.Discard(ann, failed), store.Retire(ann, used)); err != nil {
 				t.Fatal(err)
 			}
-			if got, err := store.Load(ann, " "+strings.ToUpper(kept.ID), time.Hour); err != nil || !reflect.DeepEqual(got, kept) {
+			if got, err := store.Load(ann, " "+strings.ToUpper(kept.ID), time.Hour); err != nil ||
+				!reflect.DeepEqual(got, kept) {
 				t.Errorf("got %+v, %v", got, err)
 			}
 			for _, gone := range []*Record{expired, failed, used} {
-				if _, err := store.Load(ann, gone.ID, time.Hour); err == nil || strings.Contains(err.Error(), "already") != (gone == used) {
+				if _, err := store.Load(ann, gone.ID, time.Hour); err == nil ||
+					strings.Contains(err.Error(), "already") != (gone == used) {
 					t.Errorf("a record that is gone gave %v", err)
 				}
 			}

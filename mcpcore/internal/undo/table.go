@@ -58,7 +58,8 @@ func Describe(ctx context.Context, conn engine.Conn, reader catalog.Reader, name
 		if err != nil {
 			return nil, err
 		}
-		if table := snapshot.Table(name); table != nil {
+		table := snapshot.Table(name)
+		if table != nil {
 			tables[name] = &Table{Table: table, Outgoing: snapshot.KeysFrom(name), Incoming: snapshot.KeysTo(name)}
 			tables[name].partial = slices.ContainsFunc(snapshot.Unread, neededPart.MatchString)
 		}
@@ -118,13 +119,15 @@ func (t *Table) layOut() {
 }
 
 func (t *Table) keyHolds(column string) bool {
-	return slices.ContainsFunc(t.Indexes, func(i engine.Index) bool { return i.Unique && slices.Contains(i.Columns, column) }) ||
-		slices.ContainsFunc(t.Outgoing, func(k engine.ForeignKey) bool { return slices.Contains(k.FromColumns, column) })
+	unique := func(i engine.Index) bool { return i.Unique && slices.Contains(i.Columns, column) }
+	refers := func(k engine.ForeignKey) bool { return slices.Contains(k.FromColumns, column) }
+	return slices.ContainsFunc(t.Indexes, unique) || slices.ContainsFunc(t.Outgoing, refers)
 }
 
 // Place returns where a column is in a row, or -1.
 func (t *Table) Place(name string) int {
-	if place := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == name }); place >= 0 {
+	place := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == name })
+	if place >= 0 {
 		return place
 	}
 	return slices.IndexFunc(t.Columns, func(c Column) bool { return strings.EqualFold(c.Name, name) })
@@ -173,7 +176,8 @@ func (t *Table) Differing(a, b Row) (places []int) {
 // RunsCode reports whether a change to the table may set off a trigger or a rule.
 func (t *Table) RunsCode() bool { return len(t.Triggers)+len(t.Rules) > 0 || t.Copy.UnseenTriggers }
 
-// HidesCascades reports that a foreign key could act on other tables with no sign in the catalog or the server's counts.
+// HidesCascades reports that a foreign key could act on other tables with no sign in the catalog or the server's
+// counts.
 func (t *Table) HidesCascades(syntax *engine.CopySyntax) bool {
 	return t.Copy.UnseenKeys && syntax.Counting < engine.CountsTotal
 }

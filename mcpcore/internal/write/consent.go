@@ -69,7 +69,8 @@ func (p *plan) runOrAsk(ctx context.Context) (*Outcome, error) {
 	}
 	outcome, err := p.try(ctx, trial{mayCommit: !asks})
 	switch {
-	case conns.CodeOf(err) == engine.CodeRefused && outcome != nil && outcome.FailedAt != nil && outcome.RolledBack && !p.limited() &&
+	case conns.CodeOf(err) == engine.CodeRefused && outcome != nil && outcome.FailedAt != nil && outcome.RolledBack &&
+		!p.limited() &&
 		!errors.Is(err, errNotUndoable):
 		// It calls a function whose work cannot be counted or undone.
 		return untried("It could not be tried first: " + p.lease.Scrub(err).Error())

@@ -47,7 +47,8 @@ func (d *database) wantStory(t *testing.T, want string) {
 }
 
 // run runs statements as a job, which arrange may alter first.
-func (d *database) run(t *testing.T, policy settings.Policy, arrange func(*Job), sqls ...string) (outcome *Outcome, err error) {
+func (d *database) run(t *testing.T, policy settings.Policy, arrange func(*Job), sqls ...string) (outcome *Outcome,
+	err error) {
 	t.Helper()
 	policy.Mode = engine.Full
 	configured := settings.Settings{Policy: policy, Connections: []settings.Connection{{URL: "fake://host/db"}}}
@@ -57,7 +58,10 @@ func (d *database) run(t *testing.T, policy settings.Policy, arrange func(*Job),
 	}
 	defer registry.Close()
 	err = registry.All()[0].Use(t.Context(), func(lease *conns.Lease) error {
-		job := Job{Keeper: d, Record: func(*int64) error { return d.tell("audit") }, Sink: func(int) engine.Sink { return nil }}
+		job := Job{
+			Keeper: d, Record: func(*int64) error { return d.tell("audit") },
+			Sink: func(int) engine.Sink { return nil },
+		}
 		for _, sql := range sqls {
 			step, err := lease.Check(t.Context(), sql, nil, gate.Write)
 			if err != nil {

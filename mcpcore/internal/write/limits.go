@@ -22,7 +22,8 @@ func (p *plan) expected(i int) *int64 {
 
 // limited reports whether anything bounds the rows of any step.
 func (p *plan) limited() bool {
-	return p.policy.MaxAffectedRows > 0 || slices.ContainsFunc(p.ExpectRows, func(rows *int64) bool { return rows != nil })
+	return p.policy.MaxAffectedRows > 0 ||
+		slices.ContainsFunc(p.ExpectRows, func(rows *int64) bool { return rows != nil })
 }
 
 // limit names the argument or the setting that bounds the rows of step i, if any does.
@@ -62,7 +63,9 @@ func (p *plan) assess(ctx context.Context) (err error) {
 }
 
 func (p *plan) vetClosely(step *conns.Checked, limited bool) {
-	vet := *cmp.Or(step.Vet, &engine.Vet{Calls: step.Shape.Calls, Names: step.Shape.Names, Allowed: p.policy.AllowFunctions})
+	vet := *cmp.Or(step.Vet, &engine.Vet{
+		Calls: step.Shape.Calls, Names: step.Shape.Names, Allowed: p.policy.AllowFunctions,
+	})
 	vet.Counted = limited || !p.DryRun || p.lease.Conn.Dialect().MixedStorage
 	step.Vet = &vet
 }
@@ -81,18 +84,21 @@ func (p *plan) irrevocable() string {
 func (p *plan) admit(i int) error {
 	step := p.Steps[i]
 	if step.Shape.Standalone && len(p.Steps) > 1 {
-		return engine.Errorf(engine.CodeRefused, "%s cannot run inside a transaction.", step.Verb).WithHint("Run it by itself with execute.")
+		return engine.Errorf(engine.CodeRefused, "%s cannot run inside a transaction.", step.Verb).
+			WithHint("Run it by itself with execute.")
 	}
 	if p.impacts == nil {
 		return nil
 	}
 	im, limit := p.impacts[i], p.limit(i)
-	remedy := "Use plain INSERT, UPDATE or DELETE on transactional tables, or have the operator unset MAX_AFFECTED_ROWS."
+	remedy := "Use plain INSERT, UPDATE or DELETE on transactional tables, or have the operator unset " +
+		"MAX_AFFECTED_ROWS."
 	if p.policy.MaxAffectedRows == 0 {
 		remedy = "Count the rows with query, then run it without expectRows."
 	}
 	refuse := func(reason string) error {
-		return engine.Errorf(engine.CodeRefused, "The statement %s, so %s cannot be enforced.", reason, limit).WithHint("%s", remedy)
+		return engine.Errorf(engine.CodeRefused, "The statement %s, so %s cannot be enforced.", reason, limit).
+			WithHint("%s", remedy)
 	}
 	switch {
 	case p.DryRun && im.Irrevocable.Applies():
@@ -127,8 +133,10 @@ func (p *plan) checkCount(i int, rows int64, effects, all *capture.Effects) erro
 		return mismatch("The write reached %s, and MAX_AFFECTED_ROWS is %d.", Rows(total), most).
 			WithHint("Narrow the WHERE, or have the operator raise the limit.")
 	case most > 0 && effects.Uncounted() != nil:
-		return engine.Errorf(engine.CodeRefused, "MAX_AFFECTED_ROWS cannot be enforced. %s", p.namer.Caveat(*effects.Uncounted())).
-			WithHint("Nothing was changed. Change the dependent rows first, or have the operator unset MAX_AFFECTED_ROWS.")
+		return engine.Errorf(engine.CodeRefused, "MAX_AFFECTED_ROWS cannot be enforced. %s",
+			p.namer.Caveat(*effects.Uncounted())).
+			WithHint("Nothing was changed. Change the dependent rows first, or have the operator unset " +
+				"MAX_AFFECTED_ROWS.")
 	case p.expected(i) != nil && rows != *p.expected(i):
 		return mismatch("The statement matched %s, and expectRows is %d.", Rows(rows), *p.expected(i)).
 			WithHint("Set dryRun, without expectRows, to see which rows it matches.")
@@ -137,7 +145,8 @@ func (p *plan) checkCount(i int, rows int64, effects, all *capture.Effects) erro
 			WithHint("The data changed in the meantime. Call again to ask afresh.")
 	case p.Approved != nil && p.Approved.Counts != nil && effects.Overwritten > p.Approved.Overwritten[i]:
 		return mismatch("The statement now updates or deletes %s in all, but the approval was for %d.",
-			Rows(effects.Overwritten), p.Approved.Overwritten[i]).WithHint("The data changed in the meantime. Call again to ask afresh.")
+			Rows(effects.Overwritten), p.Approved.Overwritten[i]).
+			WithHint("The data changed in the meantime. Call again to ask afresh.")
 	default:
 		return nil
 	}

@@ -149,7 +149,8 @@ func AtStep(err error, step, count int) error {
 }
 
 func (p *plan) run(ctx context.Context) (*Outcome, error) {
-	if shape := p.Steps[0].Shape; shape.Standalone || shape.MayCommit && len(p.Steps) == 1 {
+	shape := p.Steps[0].Shape
+	if shape.Standalone || shape.MayCommit && len(p.Steps) == 1 {
 		return p.runAlone(ctx)
 	}
 	return p.transact(ctx, nil)
@@ -194,7 +195,9 @@ func (p *plan) runAlone(ctx context.Context) (*Outcome, error) {
 	return &Outcome{FailedAt: new(0), Partly: true}, err
 }
 
-func (p *plan) execAlone(ctx context.Context, conn engine.Conn, stmt engine.Statement, sink engine.Sink) (engine.Result, error) {
+func (p *plan) execAlone(
+	ctx context.Context, conn engine.Conn, stmt engine.Statement, sink engine.Sink,
+) (engine.Result, error) {
 	result, err := conn.Exec(ctx, stmt, sink)
 	if err != nil && lost(p.lease, err) {
 		err = unknown(err, "The connection was lost while the statement ran")
@@ -208,11 +211,13 @@ func lost(lease *conns.Lease, err error) bool {
 	if answer, ok := errors.AsType[*engine.Error](err); ok && answer.SQLState != "" {
 		return code == engine.CodeConnectionFailed
 	}
-	return code == engine.CodeConnectionFailed || !lease.Conn.Usable() && (code == engine.CodeTimeout || code == engine.CodeCancelled)
+	return code == engine.CodeConnectionFailed ||
+		!lease.Conn.Usable() && (code == engine.CodeTimeout || code == engine.CodeCancelled)
 }
 
 func unknown(cause error, what string) error {
-	err := engine.Errorf(engine.CodeOutcomeUnknown, "%s, so its changes may or may not have been kept: %v", what, cause).
+	const text = "%s, so its changes may or may not have been kept: %v"
+	err := engine.Errorf(engine.CodeOutcomeUnknown, text, what, cause).
 		WithHint("It was not sent again. Look at the data with query before you repeat it.")
 	err.Err = cause
 	return err

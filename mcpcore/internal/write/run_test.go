@@ -27,16 +27,19 @@ func TestWhatBecomesOfAWriteAndItsRecord(t *testing.T) {
 		code               engine.Code
 		rolledBack, undoID bool
 	}{
-		"all goes well":          {story: "BEGIN SELECT DELETE keep audit COMMIT", undoID: true},
-		"undo is off":            {policy: settings.Policy{Undo: settings.UndoOff}, story: "BEGIN DELETE audit COMMIT"},
-		"the rows are unread":    {failing: "SELECT", failure: errRefused, story: "BEGIN SELECT DELETE audit COMMIT"},
-		"the record is not kept": {failing: "keep", failure: errors.New("full"), story: "BEGIN SELECT DELETE keep audit COMMIT"},
+		"all goes well":       {story: "BEGIN SELECT DELETE keep audit COMMIT", undoID: true},
+		"undo is off":         {policy: settings.Policy{Undo: settings.UndoOff}, story: "BEGIN DELETE audit COMMIT"},
+		"the rows are unread": {failing: "SELECT", failure: errRefused, story: "BEGIN SELECT DELETE audit COMMIT"},
+		"the record is not kept": {
+			failing: "keep", failure: errors.New("full"), story: "BEGIN SELECT DELETE keep audit COMMIT",
+		},
 		"a required record is not kept": {
 			policy: required, failing: "keep", failure: errors.New("full"),
 			story: "BEGIN SELECT DELETE keep ROLLBACK", code: engine.CodeRefused, rolledBack: true,
 		},
 		"the statement fails": {
-			failing: "DELETE", failure: errRefused, story: "BEGIN SELECT DELETE ROLLBACK", code: engine.CodeSQL, rolledBack: true,
+			failing: "DELETE", failure: errRefused, story: "BEGIN SELECT DELETE ROLLBACK", code: engine.CodeSQL,
+			rolledBack: true,
 		},
 		"the audit log fails": {
 			failing: "audit", failure: errRefused,
@@ -47,7 +50,8 @@ func TestWhatBecomesOfAWriteAndItsRecord(t *testing.T) {
 			story: "BEGIN SELECT DELETE keep audit COMMIT discard", code: engine.CodeSQL, rolledBack: true,
 		},
 		"the commit is not answered": {
-			failing: "COMMIT", failure: errLost, story: "BEGIN SELECT DELETE keep audit COMMIT", code: engine.CodeOutcomeUnknown,
+			failing: "COMMIT", failure: errLost, story: "BEGIN SELECT DELETE keep audit COMMIT",
+			code: engine.CodeOutcomeUnknown,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -55,7 +59,8 @@ func TestWhatBecomesOfAWriteAndItsRecord(t *testing.T) {
 			d.failures[c.failing] = c.failure
 			outcome, err := d.run(t, c.policy, nil, remove)
 			d.wantStory(t, c.story)
-			if conns.CodeOf(err) != c.code || outcome.RolledBack != c.rolledBack || err == nil && (outcome.UndoID != "") != c.undoID {
+			if conns.CodeOf(err) != c.code || outcome.RolledBack != c.rolledBack ||
+				err == nil && (outcome.UndoID != "") != c.undoID {
 				t.Errorf("got %+v, %v", outcome, err)
 			}
 		})

@@ -180,7 +180,8 @@ func (t *transaction) abort(ctx context.Context, cause error) error {
 	case conns.CodeOf(cause) == engine.CodeOutcomeUnknown:
 		return cause
 	// A session that an engine has merely retired still answers the rollback.
-	case unanswered && t.mayCommit(t.Steps[t.sent-1]) && (err != nil && !partial || conns.CodeOf(cause) == engine.CodeConnectionFailed):
+	case unanswered && t.mayCommit(t.Steps[t.sent-1]) &&
+		(err != nil && !partial || conns.CodeOf(cause) == engine.CodeConnectionFailed):
 		return unknown(cause, "The connection was lost during a statement that commits on its own")
 	case partial:
 		t.settle(t.stepsWithoutRollback(ctx))
@@ -212,11 +213,13 @@ func (t *transaction) keptSteps() []int {
 // If the catalog is out of reach, that may be any step that writes.
 func (t *transaction) stepsWithoutRollback(ctx context.Context) (steps []int) {
 	tables, err := t.lease.Catalog().Full(ctx)
+	lasts := func(name string) bool {
+		return slices.ContainsFunc(tables.Named(name), func(table *engine.Table) bool { return table.NoRollback })
+	}
 	for i := t.kept; i < t.sent; i++ {
 		step := t.Steps[i]
-		if step.Kind != engine.KindRead && (err != nil || t.impacts != nil && t.impacts[i].Irrevocable.Applies() || slices.ContainsFunc(step.Shape.Names, func(name string) bool {
-			return slices.ContainsFunc(tables.Named(name), func(table *engine.Table) bool { return table.NoRollback })
-		})) {
+		irrevocable := t.impacts != nil && t.impacts[i].Irrevocable.Applies()
+		if step.Kind != engine.KindRead && (err != nil || irrevocable || slices.ContainsFunc(step.Shape.Names, lasts)) {
 			steps = append(steps, i)
 		}
 	}

@@ -39,7 +39,8 @@ func (tr *trial) restart() { tr.previews, tr.overwritten, tr.reasons = nil, 0, n
 
 func errKeptInTrial() error {
 	return engine.Errorf(engine.CodeSQL, "The write was only to be tried, but the server kept some of its changes.").
-		WithHint("It reached a table that is not transactional, by a route that this account cannot see. Look at the data with query.")
+		WithHint("It reached a table that is not transactional, by a route that this account cannot see. Look at " +
+			"the data with query.")
 }
 
 // try runs a trial. The outcome has the previews, and after a rollback any reasons to ask.
@@ -79,7 +80,8 @@ func (tr *trial) prepare(ctx context.Context, p *plan) (err error) {
 			}
 		}
 		if tr.mayCommit {
-			if tr.everyRowChecks[i], err = preview.NewEveryRowCheck(ctx, p.lease, p.Steps[i], im, manyRows); err != nil {
+			tr.everyRowChecks[i], err = preview.NewEveryRowCheck(ctx, p.lease, p.Steps[i], im, manyRows)
+			if err != nil {
 				return err
 			}
 		}
@@ -89,11 +91,13 @@ func (tr *trial) prepare(ctx context.Context, p *plan) (err error) {
 
 func (tr *trial) exec(ctx context.Context, t *transaction, tx engine.Tx, i int) (result engine.Result, err error) {
 	var shown preview.Preview
-	if watch := tr.watches[i]; watch != nil {
+	watch := tr.watches[i]
+	if watch != nil {
 		result, shown, err = watch.Exec(ctx, tx, t.Sink(i))
 	} else {
 		result, err = tx.Exec(ctx, t.Steps[i].Statement, t.Sink(i))
-		if shown.Missing = fmt.Sprintf("only %d steps are previewed", maxPreviews); tr.blind {
+		shown.Missing = fmt.Sprintf("only %d steps are previewed", maxPreviews)
+		if tr.blind {
 			shown.Missing = preview.ErrUnreadable.Error()
 		}
 		if t.impacts[i].DML == nil || tr.mayCommit && !t.impacts[i].Overwrites {

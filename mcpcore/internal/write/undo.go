@@ -33,7 +33,8 @@ func (p *plan) requireUndo(obstacle *undo.Obstacle) error {
 	if obstacle == nil || p.policy.Undo != settings.UndoRequired || p.DryRun || p.restore != nil {
 		return nil
 	}
-	refusal := engine.Errorf(engine.CodeRefused, "The write could not be undone, and UNDO is required. %s", p.namer.Obstacle(obstacle))
+	refusal := engine.Errorf(engine.CodeRefused, "The write could not be undone, and UNDO is required. %s",
+		p.namer.Obstacle(obstacle))
 	refusal.Err = errNotUndoable
 	return refusal.WithHint("Nothing was changed. Narrow it, or have the operator set UNDO=on.")
 }
@@ -51,7 +52,9 @@ func partialUndo(effects *capture.Effects) *undo.Obstacle {
 	if !effects.LeavesOverwritten {
 		return nil
 	}
-	return &undo.Obstacle{Why: "A trigger, a rule or a function may update or delete other rows, which an undo does not put back."}
+	return &undo.Obstacle{
+		Why: "A trigger, a rule or a function may update or delete other rows, which an undo does not put back.",
+	}
 }
 
 // finishRecord works out whether the steps can be undone.
@@ -86,7 +89,8 @@ func (t *transaction) keep(record *undo.Record) error {
 		return nil
 	}
 	if t.Keeper.Keep(record) != nil {
-		t.outcome.NoUndo, t.outcome.Undoable = &undo.Obstacle{Why: "Its record could not be written to UNDO_DIR."}, false
+		t.outcome.NoUndo = &undo.Obstacle{Why: "Its record could not be written to UNDO_DIR."}
+		t.outcome.Undoable = false
 		return t.requireUndo(t.outcome.NoUndo)
 	}
 	t.stored, t.outcome.UndoID = record, record.ID
@@ -142,7 +146,9 @@ func (p *plan) prepareUndo(ctx context.Context, record *undo.Record) error {
 		return err
 	}
 	p.captures, err = capture.NewRestorePlan(ctx, p.lease, tables, p.Steps, p.guarded())
-	p.Steps = []conns.Checked{{Statement: engine.Statement{Kind: engine.KindWrite}, Shape: &sqlscan.Statement{ChangesRows: true}}}
+	p.Steps = []conns.Checked{
+		{Statement: engine.Statement{Kind: engine.KindWrite}, Shape: &sqlscan.Statement{ChangesRows: true}},
+	}
 	return err
 }
 
@@ -174,7 +180,8 @@ func (p *plan) modelStep(table *undo.Table, event string) (conns.Checked, error)
 	return step, nil
 }
 
-// admitModels passes the models, which are the plan's steps for now, through the guards, and leaves one impact for them all.
+// admitModels passes the models, which are the plan's steps for now, through the guards, and leaves one impact for them
+// all.
 func (p *plan) admitModels(ctx context.Context, models []model) error {
 	if err := p.assess(ctx); err != nil {
 		return err
