@@ -18,6 +18,8 @@ import (
 var (
 	// numberText is a number as JSON, SQL or one of our replies writes it.
 	numberText = regexp.MustCompile(`^([+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|-?Infinity)$`)
+	// localNumber is a number as people write it, with a decimal comma, thousands marks, a currency or a percent sign.
+	localNumber = regexp.MustCompile(`^[+-]?\p{Sc}? ?\d[\d.,'_\pZ]*[%\p{Sc}]?$`)
 	// Declared types are free text, which SQLite itself reads by looking for parts such as these.
 	textType   = regexp.MustCompile(`(?i)CHAR|CLOB|TEXT`)
 	bytesType  = regexp.MustCompile(`(?i)BLOB|BINARY|BYTE|UUID|GUID|UNIQUEIDENTIFIER|IMAGE|^RAW`)
@@ -29,7 +31,23 @@ var (
 func needsType(param engine.Value) bool {
 	_, isNumber := asNumber(param)
 	_, isBytes := asBytes(param)
-	return isNumber || isBytes
+	return isNumber || isBytes || isLocalNumber(param)
+}
+
+func isLocalNumber(param engine.Value) bool {
+	_, isNumber := asNumber(param)
+	return param.Kind == engine.Text && !isNumber && localNumber.Match(param.Bytes)
+}
+
+// bindTyped refuses text such as "1,5" beside a computed number, with which every row would compare alike.
+func bindTyped(stmt *capi.Stmt, spec engine.Statement) error {
+	for i, meets := range spec.ParamTypes {
+		if meets == engine.NumberType && isLocalNumber(spec.Params[i]) {
+			return engine.Errorf(engine.CodeInvalidArgument, "Parameter %d meets a number, and is not written as one.", i+1).
+				WithHint("Write digits with a decimal point and no other marks, such as 1234.5.")
+		}
+	}
+	return bind(stmt, typedParams(spec))
 }
 
 // typedParams returns the statement's parameters as the types that they meet would have them.
@@ -54,7 +72,7 @@ func typedParams(spec engine.Statement) []engine.Value {
 
 // noteDoubt says that a parameter which may have been meant as a number or as bytes is bound as text.
 func noteDoubt(spec engine.Statement, i int) {
-	if spec.Notify == nil || !needsType(spec.Params[i]) {
+	if spec.Notify == nil || !needsType(spec.Params[i]) || isLocalNumber(spec.Params[i]) {
 		return
 	}
 	instead := "a number, write CAST(? AS NUMERIC)"

@@ -68,7 +68,7 @@ func (c *conn) prepare(spec engine.Statement) (*statement, error) {
 		err = s.compile()
 	}
 	if err == nil && !restores(spec) {
-		err = bind(s.Stmt, typedParams(spec))
+		err = bindTyped(s.Stmt, spec)
 	}
 	if err != nil {
 		s.close()
