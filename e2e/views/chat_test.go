@@ -204,4 +204,10 @@ func TestExhibitsKeepMasksAndHiddenTables(t *testing.T) {
 			t.Errorf("%s shows %s", tool, exhibit.Text)
 		}
 	}
+	env["CONFIRM_WRITES"] = "never"
+	change := harness.Args{"sql": "UPDATE customers SET email = 'none' WHERE id = 1"}
+	reply, exhibit := show(t, harness.Start(t, withViews(demo(env))), "execute", change)
+	if reply.JSON("undoId") == "" || strings.Contains(exhibit.Text, "@") {
+		t.Errorf("a committed write gave %s, and shows %s", reply.Text, exhibit.Text)
+	}
 }

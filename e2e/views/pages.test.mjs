@@ -78,6 +78,10 @@ test("in the chat, each kind of reply has its view", async (t) => {
 
   ({ view } = await show("explain", { sql: "SELECT * FROM order_items WHERE quantity = 3" }));
   assert.match(await view.locator(".costly").textContent(), /order_items/);
+  ({ view } = await show("explain", { sql: "CREATE UNIQUE INDEX one_each ON orders (status)" }));
+  await see(view, "Would fail");
+  ({ view } = await show("execute", { sql: "UPDATE categories SET name = 'Beverages' WHERE id = 1" }));
+  assert.deepEqual(await view.locator("del, ins").allTextContents(), ["Drinks", "Beverages"]);
   ({ view } = await show("profile", { table: "orders" }));
   await see(view.locator(".bars"), "delivered");
 

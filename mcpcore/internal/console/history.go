@@ -106,7 +106,8 @@ func (e *entry) describe(exhibit *tools.Exhibit, reply string) {
 	statements := strings.Join(exhibit.Statements, "; ")
 	e.shown = shown{exhibit, reply}
 	e.DB, e.Subject, e.Headline = exhibit.DB, exhibit.Subject, encode.Clip(statements, headlineBytes)
-	e.bytes = len(reply) + len(statements) + len(exhibit.Params) + len(exhibit.Diagram) + len(exhibit.Trial)
+	e.bytes = len(reply) + len(statements) + len(exhibit.Params)
+	e.bytes += len(exhibit.Diagram) + len(exhibit.Trial) + len(exhibit.Recorded)
 }
 
 func (h *history) change(apply func()) {

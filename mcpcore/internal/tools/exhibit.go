@@ -24,9 +24,10 @@ type Exhibit struct {
 	Params string `json:"params,omitempty"`
 	// Subject is the table, file or write that the call is about, where no statement says so.
 	Subject string `json:"subject,omitempty"`
-	// Diagram is a [diagram], and Trial a [trial].
-	Diagram json.RawMessage `json:"diagram,omitempty"`
-	Trial   json.RawMessage `json:"trial,omitempty"`
+	// Diagram is a [diagram], Trial a [trial], and Recorded a list of [recordedTable].
+	Diagram  json.RawMessage `json:"diagram,omitempty"`
+	Trial    json.RawMessage `json:"trial,omitempty"`
+	Recorded json.RawMessage `json:"recorded,omitempty"`
 	// Ticket is what a person answers a pending write with.
 	Ticket string `json:"ticket,omitempty"`
 }

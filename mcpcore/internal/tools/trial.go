@@ -81,5 +81,6 @@ func (c *call) newTrialStep(given writeStep, outcome *write.Outcome, i, changeBy
 	default:
 		step.Reaches = outcome.Impacts[i].Reaches
 	}
+	step.verdict = given.verdict
 	return step
 }

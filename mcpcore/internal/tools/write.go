@@ -158,6 +158,9 @@ func (c *call) newJob(req writeRequest, approved *write.Terms) write.Job {
 
 func (c *call) noteOutcome(req writeRequest, outcome *write.Outcome) {
 	c.trail.persisted = !outcome.RolledBack
+	if !outcome.RolledBack && outcome.Record != nil {
+		c.exhibitRecord(outcome.Record, outcome.Namer)
+	}
 	if !outcome.RolledBack || req.dryRun {
 		c.trail.rows = outcome.Rows
 	}

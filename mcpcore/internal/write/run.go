@@ -66,6 +66,8 @@ type Outcome struct {
 	Undoable bool
 	UndoID   string
 	NoUndo   *undo.Obstacle
+	// Record is the one that UndoID names.
+	Record *undo.Record
 	// Question is set, with no error, when the job must wait for a person's approval.
 	Question *Question
 }

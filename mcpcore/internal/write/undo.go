@@ -93,7 +93,7 @@ func (t *transaction) keep(record *undo.Record) error {
 		t.outcome.Undoable = false
 		return t.requireUndo(t.outcome.NoUndo)
 	}
-	t.stored, t.outcome.UndoID = record, record.ID
+	t.stored, t.outcome.UndoID, t.outcome.Record = record, record.ID, record
 	return nil
 }
 

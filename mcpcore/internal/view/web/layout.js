@@ -88,20 +88,34 @@ function wrap(layer) {
 }
 
 /**
- * Returns the path from a line of one box to the head of another.
+ * Returns the path from a line of one box to the head of another. It crosses the columns between them at a gap.
  * @param {Box} from
  * @param {number} line The referring column's place in the box, or -1.
  * @param {Box} to
+ * @param {Box[]} all
  */
-export function pathBetween(from, line, to) {
-  const y = from.y + (line < 0 ? BOX.head / 2 : BOX.head + 3 + (line + 0.5) * BOX.row);
+export function pathBetween(from, line, to, all) {
   const leaves = to.x > from.x ? 1 : -1;
   const enters = to.x < from.x ? 1 : -1;
-  const start = from.x + (leaves > 0 ? BOX.width : 0);
-  const end = to.x + (enters > 0 ? BOX.width : 0);
-  const endY = to.y + BOX.head / 2;
-  const bend = to.x === from.x ? 26 : GAP.x * 0.6;
-  const tip = end + enters * 7;
-  const arrow = `M${tip},${endY - 3.5} L${end},${endY} L${tip},${endY + 3.5}`;
-  return `M${start},${y} C${start + leaves * bend},${y} ${tip + enters * bend},${endY} ${tip},${endY} H${end} ${arrow}`;
+  const edge = (/** @type {number} */ left, /** @type {number} */ side) => left + (side > 0 ? BOX.width : 0);
+  const [endX, endY] = [edge(to.x, enters), to.y + BOX.head / 2];
+  let x = edge(from.x, leaves);
+  let y = from.y + (line < 0 ? BOX.head / 2 : BOX.head + 3 + (line + 0.5) * BOX.row);
+  let path = `M${x},${y}`;
+  const bend = GAP.x / 2;
+  /** @param {number} nextX @param {number} nextY */
+  const curveTo = (nextX, nextY) => ` C${x + leaves * bend},${y} ${nextX + enters * bend},${nextY} ${nextX},${nextY}`;
+
+  const stride = leaves * (BOX.width + GAP.x);
+  for (let left = from.x + stride; (to.x - left) * leaves > 0; left += stride) {
+    const gaps = all
+      .filter((box) => box.x === left)
+      .flatMap((box) => [box.y - GAP.y / 2, box.y + box.height + GAP.y / 2]);
+    const middle = (y + endY) / 2;
+    const gap = gaps.reduce((a, b) => (Math.abs(b - middle) < Math.abs(a - middle) ? b : a), gaps[0] ?? middle);
+    path += `${curveTo(edge(left, -leaves), gap)} H${edge(left, leaves)}`;
+    [x, y] = [edge(left, leaves), gap];
+  }
+  const tip = endX + enters * 7;
+  return `${path}${curveTo(tip, endY)} H${endX} M${tip},${endY - 3.5} L${endX},${endY} L${tip},${endY + 3.5}`;
 }

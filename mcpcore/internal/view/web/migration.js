@@ -14,16 +14,22 @@ const SEVERITIES = { critical: "bad", warning: "warn" };
 /** @param {Call} call @returns {Child} */
 export function showMigration({ reply }) {
   const steps = /** @type {Forecast[]} */ (reply.steps);
+  const items = steps.map((step) => html("li", { class: "stack" }, showForecast(step)));
   const left = (reply.stepCount ?? 0) - steps.length;
   return [
-    html("ol", { class: "steps", "aria-label": "Steps" }, steps.map(showForecast)),
+    html("ol", { class: "steps", "aria-label": "Steps" }, items),
     left > 0 && note("plain", `${count(left, "more step")} not shown.`),
     reply.stoppedAt !== undefined && note("warn", `Nothing from line ${reply.stoppedAt} on was looked at.`),
     showCut(reply),
   ];
 }
 
-/** @param {Forecast} step */
+/** Shows what a step of a write was foretold to do, if it has DDL. @param {Step} step */
+export function showVerdict(step) {
+  return step.work && showForecast(/** @type {Forecast} */ ({ ...step, line: undefined, rows: step.tableRows }));
+}
+
+/** @param {Forecast} step @returns {Child} */
 function showForecast(step) {
   const size = step.rows !== undefined && `${step.rowsEstimated ? "about " : ""}${count(step.rows, "row")}`;
   const head = html(
@@ -39,5 +45,5 @@ function showForecast(step) {
   const findings = step.findings?.map((finding) =>
     note(SEVERITIES[finding.severity] ?? "plain", visible(finding.summary), finding.advice && code(finding.advice)),
   );
-  return html("li", { class: "stack" }, head, findings);
+  return [head, findings];
 }

@@ -15,8 +15,12 @@ export function callsPage() {
   const rows = new Map();
   let chosen = 0;
   let drawn = "";
-  // What the person has begun to use must not be replaced by a newer call.
+  // A newer call must replace neither what the person has begun to use, nor a write that they may approve.
   let held = false;
+  /** @type {string | undefined} */
+  let offered;
+  /** @type {(ticket: string) => boolean} */
+  let isOpen = () => true;
   for (const type of ["pointerenter", "focusin"]) {
     detail.addEventListener(type, () => {
       held = true;
@@ -31,9 +35,12 @@ export function callsPage() {
     const key = `${call.id} ${call.running}`;
     if (key === drawn) return;
     drawn = key;
+    offered = undefined;
     for (const [id, { opener }] of rows) opener.setAttribute("aria-current", String(id === call.id));
     const shown = await fetchCall(call.id).then(
       (whole) => {
+        offered = whole.exhibit.ticket;
+        if (offered && !isOpen(offered)) whole.exhibit.ticket = "";
         if (!call.running && !call.asked) return showCall(whole, hostBeside(call.id));
         const state = note("info", call.running ? "This call is running." : "The person was asked in their client.");
         return html("div", { class: "stack" }, state, showStatements(whole.exhibit));
@@ -58,7 +65,8 @@ export function callsPage() {
 
   return {
     element: html("div", {}, none, split),
-    update({ calls }) {
+    update({ calls, pending, pendingCount }) {
+      isOpen = (ticket) => pendingCount > pending.length || pending.some(({ exhibit }) => exhibit.ticket === ticket);
       [none.hidden, split.hidden] = [calls.length > 0, calls.length === 0];
       for (const [id, row] of rows) {
         if (calls.some((call) => call.id === id && call.time === row.call.time)) continue;
@@ -70,7 +78,8 @@ export function callsPage() {
         if (row.call.running) fill(row.opener, describe(call));
         row.call = call;
       }
-      const current = rows.get(chosen || (held ? Number.parseInt(drawn, 10) : 0))?.call ?? calls[0];
+      const stays = held || (offered && isOpen(offered));
+      const current = rows.get(chosen || (stays ? Number.parseInt(drawn, 10) : 0))?.call ?? calls[0];
       if (current) open(current);
     },
   };

@@ -63,14 +63,15 @@ function explorer(tables, describe) {
     const lines = (/** @type {Table} */ table) => Math.min(table.columns?.length ?? 0, listedOf(table).length + 1);
     const listedOf = (/** @type {Table} */ table) => listed.get(table) ?? [];
     const { boxes, width, height } = layOut(shown.map((table) => ({ table, lines: lines(table) })));
-    const links = [...boxes.values()].flatMap((box) =>
+    const placed = [...boxes.values()];
+    const links = placed.flatMap((box) =>
       (box.table.keys ?? []).flatMap((key) => {
         const to = boxes.get(key.to);
         const line = listedOf(box.table).findIndex((column) => column.name === key.columns[0]);
-        return to ? [{ ends: [box, to], path: svg("path", { d: pathBetween(box, line, to) }) }] : [];
+        return to ? [{ ends: [box, to], path: svg("path", { d: pathBetween(box, line, to, placed) }) }] : [];
       }),
     );
-    const elements = [...boxes.values()].map((box) => {
+    const elements = placed.map((box) => {
       const element = showTable(box.table, listedOf(box.table), () => show(box.table));
       element.classList.toggle("chosen", box.table === focus);
       element.style.translate = `${box.x}px ${box.y}px`;
@@ -124,8 +125,11 @@ function neighboursOf(tables) {
   return neighbours;
 }
 
-/** Returns the tables named like the text, shortest first, then those with such a column.
- * @param {Table[]} tables @param {string} text */
+/**
+ * Returns the tables named like the text, shortest first, then those with such a column.
+ * @param {Table[]} tables
+ * @param {string} text
+ */
 function find(tables, text) {
   const fits = (/** @type {{ name: string }} */ { name }) => name.toLowerCase().includes(text.trim().toLowerCase());
   const named = tables.filter(fits).sort((a, b) => a.name.length - b.name.length);

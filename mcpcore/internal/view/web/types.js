@@ -40,6 +40,8 @@
  * @property {(Row | Value[])[]} [rows]
  * @property {(Row | Value[])[][]} [moreResults]
  * @property {string[]} [notices]
+ * @property {number} [tableRows]
+ * @property {string} [work] With this, the step has the other fields of a {@link Forecast} too.
  * @typedef {StepFields & Cut} Step
  * @typedef {{ op: string, key: Row, before?: Row, after?: Row }} Change
  */
@@ -135,7 +137,8 @@
  * @property {string} [subject]
  * @property {Diagram} [diagram]
  * @property {Trial} [trial]
- * @property {string} [ticket]
+ * @property {{ table: string, count: number, changes: Change[] }[]} [recorded]
+ * @property {string} [ticket] It is empty once the write no longer awaits an answer.
  */
 
 /**

@@ -1,9 +1,10 @@
 import { button, html } from "./dom.js";
 
 const MARGIN = 28;
+const LARGEST = 1.1;
 const ZOOM_STEP = 1.25;
 /** Below this, text cannot be read, so a diagram starts no smaller and is panned instead. */
-const READABLE = 0.6;
+const READABLE = 0.7;
 
 /** Returns a frame whose content is panned and zoomed by pointer, wheel and keyboard. */
 export function viewport() {
@@ -30,8 +31,11 @@ export function viewport() {
 
   /** @param {number} least */
   function fit(least) {
-    const [width, height] = [frame.clientWidth, frame.clientHeight];
-    const whole = Math.min((width - 2 * MARGIN) / size.width, (height - MARGIN) / size.height, 1.1);
+    const width = frame.clientWidth;
+    const scaled = size.height * Math.min(Math.max((width - 2 * MARGIN) / size.width, READABLE), LARGEST);
+    const height = Math.round(Math.min(Math.max(scaled + 2 * MARGIN, 240), 620));
+    frame.style.height = `${height}px`;
+    const whole = Math.min((width - 2 * MARGIN) / size.width, (height - MARGIN) / size.height, LARGEST);
     at.scale = Math.max(whole, least);
     const x = size.width * at.scale > width ? centre.x : size.width / 2;
     const y = size.height * at.scale > height ? centre.y : size.height / 2;
@@ -73,7 +77,8 @@ export function viewport() {
     const dx = Math.max(outer.left + MARGIN - inner.left, 0) + Math.min(outer.right - MARGIN - inner.right, 0);
     pan(dx, Math.max(outer.top + MARGIN - inner.top, 0) + Math.min(outer.bottom - 4 * MARGIN - inner.bottom, 0));
   });
-  new ResizeObserver(() => fit(READABLE)).observe(frame);
+  // Fitting sets the height, which an observer must not do while it is being told of a size.
+  new ResizeObserver(() => requestAnimationFrame(() => fit(READABLE))).observe(frame);
 
   return {
     frame,
@@ -86,7 +91,6 @@ export function viewport() {
     /** @param {typeof size} contentSize @param {typeof centre} point What to show if not all of it fits. */
     reset(contentSize, point) {
       [size, centre] = [contentSize, point];
-      frame.style.height = `${Math.min(Math.max(size.height + 2 * MARGIN, 200), 600)}px`;
       fit(READABLE);
     },
   };

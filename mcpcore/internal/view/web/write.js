@@ -1,5 +1,6 @@
 import { showDiff } from "./diff.js";
 import { badge, button, code, count, fill, grid, html, messageOf, note, visible } from "./dom.js";
+import { showVerdict } from "./migration.js";
 import { showFailure, showHeading, showParams, showStatements } from "./parts.js";
 import { showResults } from "./result.js";
 import { showCut } from "./value.js";
@@ -34,7 +35,8 @@ export function showWrite(call, host, tookBack = call.exhibit.tool === "undo") {
     reply.warning && note("warn", visible(reply.warning)),
     reply.pending && trial && showQuestion(trial),
     reply.replayed && note("info", "This is the stored reply of an earlier call. The write was not run again."),
-    failed ? [showStatements(exhibit), showFailure(reply)] : showSteps(call),
+    failed ? [showStatements(exhibit), showFailure(reply), showVerdict(reply)] : showSteps(call),
+    reply.success && exhibit.recorded?.map(showRecorded),
     showEffects(facts),
     reply.differs && note("info", "A trigger set these columns anew: ", visible(reply.differs.join(", "))),
   );
@@ -66,8 +68,9 @@ function showSteps({ exhibit, reply }) {
   /** A committed step has no changes in its reply. @param {Step} step @returns {Step} */
   const withChanges = (step) => {
     const tried = trial?.steps.find((other) => other.index === (step.index ?? 0));
-    if (!tried?.changes || step.stepCount) return step;
-    return { ...step, changes: tried.changes, caveat: tried.caveat, truncated: step.truncated || tried.truncated };
+    if (!tried?.changes?.length || step.stepCount || exhibit.recorded) return step;
+    const caveat = `These rows are as they were when the write was tried. ${tried.caveat ?? ""}`;
+    return { ...step, changes: tried.changes, caveat, truncated: step.truncated || tried.truncated };
   };
   if (replied) {
     const source = replied.some((step) => !step.sql) && showStatements(exhibit);
@@ -111,6 +114,7 @@ function showOutput(step) {
   const shown = step.changes?.length ?? 0;
   const isSample = shown > 0 && step.truncated && !step.rows;
   return [
+    showVerdict(step),
     step.changes && shown > 0 && showDiff(step.changes),
     isSample && html("p", { class: "soft" }, `These are the first ${count(shown, "change")}.`),
     showCut({ ...step, truncated: step.truncated && !isSample }),
@@ -118,6 +122,13 @@ function showOutput(step) {
     step.reaches?.map(({ table, by }) => note("plain", visible(`It also reaches ${table}, by ${by}.`))),
     showResults(step),
   ];
+}
+
+/** @param {NonNullable<Exhibit["recorded"]>[number]} recorded @returns {Child} */
+function showRecorded({ table, count: all, changes }) {
+  const part = changes.length < all ? `the first ${changes.length} of ${count(all, "change")}` : count(all, "change");
+  const caption = html("p", { class: "soft" }, html("strong", {}, visible(table)), ` · ${part}`);
+  return [caption, changes.length > 0 && showDiff(changes)];
 }
 
 /** @param {Effects} facts @returns {Child} */
@@ -162,6 +173,10 @@ function actionBar(actions) {
 /** @param {Controls} controls */
 function answerControls({ call, host, card, status, tookBack }) {
   const { ticket, tool } = call.exhibit;
+  if (ticket === "") {
+    fill(status, badge("No longer open"));
+    return note("plain", "This write has been answered, or has expired.");
+  }
   if (!ticket) return note("plain", "This write cannot be answered here. Look for it in the console.");
 
   /** @param {boolean} approve @returns {Promise<Child>} */
