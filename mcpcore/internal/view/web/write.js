@@ -127,7 +127,7 @@ function showOutput(step) {
 /** @param {NonNullable<Exhibit["recorded"]>[number]} recorded @returns {Child} */
 function showRecorded({ table, count: all, changes }) {
   const part = changes.length < all ? `the first ${changes.length} of ${count(all, "change")}` : count(all, "change");
-  const caption = html("p", { class: "soft" }, html("strong", {}, visible(table)), ` · ${part}`);
+  const caption = html("p", { class: "soft" }, html("strong", {}, visible(table)), ` · ${part}, as recorded for undo`);
   return [caption, changes.length > 0 && showDiff(changes)];
 }
 
