@@ -178,6 +178,9 @@ func TestOnlyATerminalIsToldWhatToTry(t *testing.T) {
 	if got := (shell{terminal: true}).run(t).want(0, "waiting for an MCP client"); got.stdout != "" {
 		t.Errorf("stdout got %q", got.stdout)
 	}
+	if got := (shell{terminal: true}).run(t, "--demo").want(0, "call --demo"); strings.Count(got.stderr, "\n") != 1 {
+		t.Errorf("the demo said %q, not one line", got.stderr)
+	}
 	if got := (shell{}).run(t).want(0); got.stdout+got.stderr != "" {
 		t.Errorf("a client got %q and %q", got.stdout, got.stderr)
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -10,8 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"github.com/any-db-mcp/any-db-mcp/server/internal/config"
 )
@@ -28,20 +25,39 @@ type launchCommand struct {
 	Command string            `json:"command"        toml:"command"`
 	Args    []string          `json:"args"           toml:"args"`
 	Env     map[string]string `json:"env,omitempty"  toml:"env,omitempty"`
+	// Inherited names the variables that must pass from the client's own environment.
+	Inherited []string `json:"-" toml:"env_vars,omitempty"`
+}
+
+// secrets returns the names of the variables whose values are left out.
+func (c launchCommand) secrets() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.Env)), func(name string) bool { return c.Env[name] != blank })
 }
 
 type client struct {
 	name, where string
-	snippet     func(launchCommand) (string, error)
+	// secrets says how the user supplies them. Its %s is their names.
+	secrets string
+	snippet func(launchCommand) (string, error)
 }
 
+// A client whose file may lie in a project, and so be committed, gets a reference in place of each secret.
 func clients() []client {
+	const (
+		fillIn          = "replace each " + blank + " yourself (%s)"
+		fromEnvironment = "set %s in the environment from which you start the client"
+		desktopFile     = "claude_desktop_config.json (Settings, Developer, Edit Config)"
+	)
 	return []client{
-		{"claude-code", "Run this command:", claudeCommand},
-		{"claude-desktop", "Merge this into claude_desktop_config.json (Settings, Developer, Edit Config), then restart the app:", jsonSnippet("mcpServers", "")},
-		{"cursor", "Merge this into ~/.cursor/mcp.json, or a project's .cursor/mcp.json:", jsonSnippet("mcpServers", "stdio")},
-		{"vscode", "Merge this into the workspace's .vscode/mcp.json:", jsonSnippet("servers", "stdio")},
-		{"codex", "Add this to ~/.codex/config.toml:", codexSnippet},
+		{"claude-code", "Run this command:", fillIn, claudeCommand},
+		{"claude-desktop", "Merge this into " + desktopFile + ", then restart the app:", fillIn, desktopSnippet},
+		{"cursor", "Merge this into ~/.cursor/mcp.json, or a project's .cursor/mcp.json:", fromEnvironment, cursorSnippet},
+		{"vscode", "Merge this into the workspace's .vscode/mcp.json:", "VS Code asks for %s once", vscodeSnippet},
+		{"codex", "Add this to ~/.codex/config.toml:", fillIn, codexSnippet},
+		{
+			"gemini", "Merge this into ~/.gemini/settings.json, or a project's .gemini/settings.json:",
+			fromEnvironment, geminiSnippet,
+		},
 	}
 }
 
@@ -67,6 +83,8 @@ func (p *Program) printSnippet(c client, line *commandLine) error {
 	if err != nil {
 		return err
 	}
+	start = start.outsideNpxCache(p.version(), runtime.GOOS)
+	secrets := start.secrets()
 	snippet, err := c.snippet(start)
 	if err != nil {
 		return err
@@ -75,8 +93,10 @@ func (p *Program) printSnippet(c client, line *commandLine) error {
 	if _, err := fmt.Fprint(p.Stdout, snippet); err != nil {
 		return err
 	}
-	if strings.Contains(snippet, blank) {
-		fmt.Fprintf(p.Stderr, "Secrets are never printed: replace each %s yourself.\n", blank)
+	if len(secrets) > 0 {
+		fmt.Fprintf(p.Stderr, "Secrets are never printed: "+c.secrets+".\n", strings.Join(secrets, ", "))
+	} else if namesServer(start.Env) {
+		fmt.Fprintln(p.Stderr, "This set-up has no password. If the account needs one, set DB_PASSWORD and run this again.")
 	}
 	if strings.Contains(start.Command, "go-build") {
 		fmt.Fprintln(p.Stderr, "This binary is a temporary one of go run. Install it with go install, and run this again.")
@@ -115,7 +135,29 @@ func launchFor(line *commandLine, cfg *config.Config) (start launchCommand, err 
 	for name := range cfg.Referenced {
 		start.Env[name] = blank
 	}
+	if len(cfg.Tunnels) > 0 {
+		start.Inherited = []string{"SSH_AUTH_SOCK"}
+	}
 	return start, nil
+}
+
+// outsideNpxCache starts the same version through npx where the binary lies in its cache, which npm may empty.
+func (c launchCommand) outsideNpxCache(version, system string) launchCommand {
+	if !slices.Contains(strings.Split(filepath.ToSlash(c.Command), "/"), "_npx") {
+		return c
+	}
+	words := slices.Concat([]string{"npx", "-y", programName + "@" + strings.TrimPrefix(version, "v")}, c.Args)
+	if system == "windows" {
+		words = slices.Insert(words, 0, "cmd", "/c") // npx is a batch file there
+	}
+	c.Command, c.Args = words[0], words[1:]
+	return c
+}
+
+// namesServer reports whether the variables point to a database server and not to a file.
+func namesServer(env map[string]string) bool {
+	url := env["DB_URL"]
+	return env["DB_HOST"] != "" || url != ":memory:" && !filepath.IsAbs(url) && strings.ContainsAny(url, ":=")
 }
 
 // absolute pins a path down, since a client starts the server in a folder of its own choice.
@@ -144,42 +186,4 @@ func addURL(env map[string]string, text string) {
 	default:
 		env["DB_URL"] = text
 	}
-}
-
-func jsonSnippet(section, transport string) func(launchCommand) (string, error) {
-	return func(start launchCommand) (string, error) {
-		start.Type = transport
-		var text strings.Builder
-		encoder := json.NewEncoder(&text)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		err := encoder.Encode(map[string]map[string]launchCommand{section: {serverName: start}})
-		return text.String(), err
-	}
-}
-
-func codexSnippet(start launchCommand) (string, error) {
-	text, err := toml.Marshal(map[string]map[string]launchCommand{"mcp_servers": {serverName: start}})
-	// The user's file may have this header already, and TOML forbids a second.
-	return strings.TrimPrefix(string(text), "[mcp_servers]\n"), err
-}
-
-func claudeCommand(start launchCommand) (string, error) {
-	words := []string{"claude", "mcp", "add"}
-	for _, name := range slices.Sorted(maps.Keys(start.Env)) {
-		words = append(words, "--env", name+"="+start.Env[name])
-	}
-	// --env takes any number of values, so another option must come between it and the name.
-	words = slices.Concat(words, []string{"--transport", "stdio", serverName, "--", start.Command}, start.Args)
-	plain := regexp.MustCompile(`^[\w@+=:./-]+$`)
-	quote := `'\''`
-	if runtime.GOOS == "windows" {
-		quote = "''" // PowerShell
-	}
-	for i, word := range words {
-		if !plain.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", quote) + "'"
-		}
-	}
-	return strings.Join(words, " ") + "\n", nil
 }

@@ -20,24 +20,33 @@ func TestSnippets(t *testing.T) {
 	file := writeFile(t, absolute("c.toml"), "[connections.a]\nurl = 'mysql://u:${PW}@h'")
 	sh := shell{env: []string{"PW=s3cret", "PERMISSION_MODE=readonly"}}
 	for name, c := range map[string]struct {
-		section, transport string
-		decode             func([]byte, any) error
+		section, transport, secret string
+		decode                     func([]byte, any) error
 	}{
-		"claude-desktop": {"mcpServers", "", json.Unmarshal},
-		"cursor":         {"mcpServers", "stdio", json.Unmarshal},
-		"vscode":         {"servers", "stdio", json.Unmarshal},
-		"codex":          {"mcp_servers", "", toml.Unmarshal},
+		"claude-desktop": {"mcpServers", "", blank, json.Unmarshal},
+		"cursor":         {"mcpServers", "stdio", "${env:PW}", json.Unmarshal},
+		"vscode":         {"servers", "stdio", "${input:any-db-PW}", json.Unmarshal},
+		"codex":          {"mcp_servers", "", blank, toml.Unmarshal},
+		"gemini":         {"mcpServers", "", "${PW}", json.Unmarshal},
 	} {
-		var got map[string]map[string]launchCommand
-		printed := sh.run(t, "config", name, "--config=c.toml", "--export-dir=out", "shop.db").want(0, "replace each")
+		var got struct {
+			Servers    map[string]launchCommand `json:"servers"`
+			MCPServers map[string]launchCommand `json:"mcpServers" toml:"mcp_servers"`
+		}
+		printed := sh.run(t, "config", name, "--config=c.toml", "--export-dir=out", "shop.db").
+			want(0, "never printed", c.section)
 		if err := c.decode([]byte(printed.stdout), &got); err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		want := launchCommand{c.transport, binary, []string{"--config", file}, map[string]string{
-			"PW": blank, "PERMISSION_MODE": "readonly",
+		servers := got.MCPServers
+		if c.section == "servers" {
+			servers = got.Servers
+		}
+		want := launchCommand{Type: c.transport, Command: binary, Args: []string{"--config", file}, Env: map[string]string{
+			"PW": c.secret, "PERMISSION_MODE": "readonly",
 			"DB_URL": filepath.Join(filepath.Dir(file), "shop.db"), "EXPORT_DIR": filepath.Join(filepath.Dir(file), "out"),
 		}}
-		if diff := cmp.Diff(want, got[c.section][serverName]); diff != "" {
+		if diff := cmp.Diff(want, servers[serverName]); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
@@ -64,8 +73,45 @@ func TestSnippetsHoldNoPassword(t *testing.T) {
 			t.Errorf("%s gave %v", text, env)
 		}
 	}
-	got := shell{env: []string{"DB_HOST=h", "DB_PASSWORD=s3cret", "MCP_AUTH_TOKEN=s3cret"}}.run(t, "config", "cursor").want(0)
+	got := shell{env: []string{"DB_HOST=h", "DB_PASSWORD=s3cret", "MCP_AUTH_TOKEN=s3cret"}}.run(t, "config", "claude-desktop").want(0)
 	if !strings.Contains(got.stdout, `"DB_PASSWORD": "`+blank) {
 		t.Errorf("got %s", got.stdout)
+	}
+}
+
+func TestVSCodeAsksForThePassword(t *testing.T) {
+	shell{}.run(t, "config", "vscode", "mysql://app:s3cret@h/d").want(0,
+		`"inputs": [`, `"type": "promptString"`, `"id": "any-db-DB_PASSWORD"`, `"password": true`,
+		`"DB_PASSWORD": "${input:any-db-DB_PASSWORD}"`)
+}
+
+func TestSetUpSaysWhereThePasswordGoes(t *testing.T) {
+	for database, want := range map[string]bool{"mysql://app@h/d": true, "shop.db": false, ":memory:": false} {
+		got := shell{}.run(t, "config", "claude-code", database).want(0)
+		if strings.Contains(got.stderr, "set DB_PASSWORD") != want {
+			t.Errorf("%s: got %q", database, got.stderr)
+		}
+	}
+}
+
+func TestATunnelGetsTheSSHAgent(t *testing.T) {
+	file := writeFile(t, filepath.Join(t.TempDir(), "c.toml"), "[connections.a]\nurl = 'mysql://u@h'\nssh = 'me@gate'")
+	shell{}.run(t, "config", "codex", "--config", file).want(0, "env_vars = ['SSH_AUTH_SOCK']")
+	shell{}.run(t, "config", "gemini", "--config", file).want(0, `"SSH_AUTH_SOCK": "${SSH_AUTH_SOCK}"`)
+	if got := (shell{}).run(t, "config", "codex", "--demo").want(0); strings.Contains(got.stdout, "SSH") {
+		t.Errorf("with no tunnel, got %s", got.stdout)
+	}
+}
+
+func TestSetUpDoesNotPointIntoTheCacheOfNpx(t *testing.T) {
+	cached := launchCommand{Command: "/home/a/.npm/_npx/1f/node_modules/any-db-mcp", Args: []string{"--demo"}}
+	for system, want := range map[string]string{
+		"linux":   "npx -y any-db-mcp@1.2.3 --demo",
+		"windows": "cmd /c npx -y any-db-mcp@1.2.3 --demo",
+	} {
+		start := cached.outsideNpxCache("v1.2.3", system)
+		if got := start.Command + " " + strings.Join(start.Args, " "); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }

@@ -20,6 +20,10 @@ Clients start this program themselves. From a terminal, try:
   any-db-mcp --help                 see every command and setting
 `
 
+const demoWaitingMessage = `The demo is waiting for an MCP client on standard input. ` +
+	`Press Ctrl-C, then try: any-db-mcp call --demo schema
+`
+
 // softMemoryLimit makes the collector keep up with drivers that copy a huge value several times over.
 // One client never needs this much for long, whereas a shared server may.
 const softMemoryLimit = 96 << 20
@@ -36,7 +40,11 @@ func (p *Program) serve(ctx context.Context, a *app) error {
 		return httpserve.Serve(ctx, a.HTTP, a.core, a.metrics, a.log)
 	}
 	p.tuneCollector()
-	if p.IsTerminal(p.Stdin) {
+	switch {
+	case !p.IsTerminal(p.Stdin):
+	case a.demoDir != "":
+		fmt.Fprint(p.Stderr, demoWaitingMessage)
+	default:
 		fmt.Fprint(p.Stderr, waitingMessage)
 	}
 	a.log.Debug("serving on stdio", "version", a.Settings.Version, "connections", a.ConnectionNames())
