@@ -73,3 +73,17 @@ func (c *connector) isPostgreSQL(ctx context.Context, to host) bool {
 	n, _ := socket.Read(answer[:])
 	return n == 1 && (answer[0] == 'S' || answer[0] == 'N')
 }
+
+// Recognize waits for the greeting: the packet numbered zero, which starts with the protocol's version or an error.
+func (mysqlEngine) Recognize(socket net.Conn) string {
+	const protocolVersion, refusal = 10, 0xff
+	var start struct {
+		Length       [3]byte
+		Number, Kind byte
+	}
+	err := binary.Read(socket, binary.LittleEndian, &start)
+	if err != nil || start.Length[2] != 0 || start.Number != 0 || start.Kind != protocolVersion && start.Kind != refusal {
+		return ""
+	}
+	return "MySQL or MariaDB"
+}

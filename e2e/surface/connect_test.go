@@ -175,3 +175,21 @@ func TestStringsThatNameNoType(t *testing.T) {
 	client := harness.Start(t, harness.Options{Args: []string{"--config", path}})
 	wantList(t, client.OK(t, "connection_status", nil).Pluck("connections", "type"), want...)
 }
+
+func TestPortOfAnotherEngineIsNamed(t *testing.T) {
+	eachEngine(t, func(t *testing.T, db *testdb.Database) {
+		wrongTypes := []string{"mssql", "oracle"}
+		if family(db) == harness.MySQL {
+			wrongTypes = append(wrongTypes, "postgresql")
+		}
+		for _, wrong := range wrongTypes {
+			client := harness.Start(t, harness.Options{Env: env{
+				"DB_TYPE": wrong, "DB_HOST": db.Config.Host, "DB_PORT": fmt.Sprint(db.Config.Port),
+				"DB_USER": "app", "DB_PASSWORD": "secret", "DB_NAME": "shop",
+			}})
+			failed := client.Fail(t, "connection_failed", "list_tables", nil)
+			contains(t, failed.String("error"), "taken for "+wrong, "it is a "+pick(db, "", "PostgreSQL", "MySQL"))
+			contains(t, failed.String("hint"), "DB_TYPE", family(db))
+		}
+	}, harness.PostgreSQL, harness.MySQL, harness.MariaDB)
+}

@@ -42,7 +42,7 @@ type Database struct {
 
 var lastID atomic.Uint64
 
-func open(name string, eng engine.Engine, cfg engine.Config, policy settings.Policy) (*Database, error) {
+func (r *Registry) open(name string, eng engine.Engine, cfg engine.Config, policy settings.Policy) (*Database, error) {
 	cfg.Mode = policy.Mode
 	private, err := privacy.NewPolicy(policy, cfg.Database)
 	if err != nil {
@@ -69,6 +69,7 @@ func open(name string, eng engine.Engine, cfg engine.Config, policy settings.Pol
 		notes:    written,
 		memo:     &catalog.Memo{},
 	}
+	db.pool.strangers = newStrangerCheck(eng.Info(), cfg, r.engines)
 	db.tunnelled = cfg.Dial != nil
 	if limiter, ok := connector.(engine.ModeLimiter); ok {
 		db.restrict(limiter.MaxMode())

@@ -28,6 +28,8 @@ type pool struct {
 	slots chan struct{}
 	// maxWait bounds the wait for a slot.
 	maxWait time.Duration
+	// strangers explains a failure to connect to the wrong kind of server.
+	strangers strangerCheck
 
 	mu   sync.Mutex
 	idle []idleConn // oldest first
@@ -132,6 +134,7 @@ func (p *pool) connect(ctx context.Context) (engine.Conn, error) {
 	if !ok || failure.Code == engine.CodeTimeout {
 		failure = engine.ConnectionError(err)
 	}
+	failure = p.strangers.explain(limited, failure)
 	named := *failure
 	named.Message = "Cannot connect to " + p.connector.Target() + ": " + failure.Message
 	return nil, &named

@@ -83,7 +83,7 @@ func (r *Registry) openConfigured(name string, c settings.Connection) (*Database
 	if err != nil {
 		return nil, err
 	}
-	return open(name, eng, cfg, policy)
+	return r.open(name, eng, cfg, policy)
 }
 
 // All returns the configured databases, in their order.
@@ -113,7 +113,7 @@ func (r *Registry) openTarget(name, url string, target engine.Config, ceiling se
 		}
 	}
 	policy.AllowFunctions = ceiling.AllowFunctions
-	db, err := open(name, eng, cfg, policy)
+	db, err := r.open(name, eng, cfg, policy)
 	if err != nil {
 		return nil, err
 	}
