@@ -9,6 +9,8 @@ RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache
 RUN install -D -m 644 /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ca-certificates.crt && mkdir -m 1777 /image/tmp
 
 FROM scratch
+# The MCP registry takes this label as proof that the image belongs to the entry of that name.
+LABEL io.modelcontextprotocol.server.name="io.github.any-db-mcp/any-db-mcp"
 COPY --from=build /image /
 USER 65534:65534
 ENTRYPOINT ["/any-db-mcp"]
