@@ -66,7 +66,8 @@ func TestFindings(t *testing.T) {
 			steps := explain(t, client, args{"script": c.script})
 			told := steps[len(steps)-1]
 			found := told.finding(c.code)
-			if c.code == "" && len(told.Findings) > 0 || found.Code != c.code || !strings.Contains(found.Summary, c.says) {
+			if c.code == "" && len(told.Findings) > 0 || found.Code != c.code ||
+				!strings.Contains(found.Summary, c.says) {
 				t.Errorf("%s: want %q with %q, got %+v", c.script, c.code, c.says, told.Findings)
 			}
 		}
@@ -79,10 +80,14 @@ func TestSaferSQLRunsAndDoesNotBlock(t *testing.T) {
 		"ALTER TABLE sales ADD FOREIGN KEY (shop) REFERENCES shops (id)", "ALTER TABLE sales RENAME TO orders",
 	}
 	changes := map[string][]string{mysql: online, mariadb: online, pg: {
-		"CREATE UNIQUE INDEX ON sales (code) WHERE qty > 0", "REINDEX TABLE sales", "ALTER TABLE sales ALTER qty SET NOT NULL",
-		"ALTER TABLE sales ADD CHECK (amount >= 0)", "ALTER TABLE sales ADD CONSTRAINT f FOREIGN KEY (shop) REFERENCES shops",
-		"ALTER TABLE sales ADD UNIQUE (code), ADD b int", "ALTER TABLE sales ADD c uuid NOT NULL DEFAULT gen_random_uuid()",
-		"ALTER TABLE sales ADD d int DEFAULT 1 CHECK (d > 0) REFERENCES shops", "ALTER TABLE keyless ADD PRIMARY KEY (id)",
+		"CREATE UNIQUE INDEX ON sales (code) WHERE qty > 0", "REINDEX TABLE sales",
+		"ALTER TABLE sales ALTER qty SET NOT NULL",
+		"ALTER TABLE sales ADD CHECK (amount >= 0)",
+		"ALTER TABLE sales ADD CONSTRAINT f FOREIGN KEY (shop) REFERENCES shops",
+		"ALTER TABLE sales ADD UNIQUE (code), ADD b int",
+		"ALTER TABLE sales ADD c uuid NOT NULL DEFAULT gen_random_uuid()",
+		"ALTER TABLE sales ADD d int DEFAULT 1 CHECK (d > 0) REFERENCES shops",
+		"ALTER TABLE keyless ADD PRIMARY KEY (id)",
 		"ALTER TABLE sales RENAME TO orders",
 	}}
 	harness.EachEngine(t, func(t *testing.T, db *testdb.Database) {
@@ -111,7 +116,8 @@ func TestAnOpenTransactionIsNamedAndNotWaitedFor(t *testing.T) {
 	harness.EachEngine(t, func(t *testing.T, db *testdb.Database) {
 		stock(t, db)
 		client, other := start(t, db, nil), open(t, db)
-		id := other.value(map[bool]string{true: "SELECT pg_backend_pid()", false: "SELECT CONNECTION_ID()"}[db.Config.Type == pg])
+		id := other.value(map[bool]string{true: "SELECT pg_backend_pid()",
+			false: "SELECT CONNECTION_ID()"}[db.Config.Type == pg])
 		other.run("BEGIN", "UPDATE sales SET qty = 1 WHERE id = 1")
 		defer other.run("ROLLBACK")
 		told := explain(t, client, args{"sql": "ALTER TABLE sales ADD a int"})[0]
@@ -130,20 +136,24 @@ func TestAnOpenTransactionIsNamedAndNotWaitedFor(t *testing.T) {
 
 func TestProbesObeyMasksAndHiddenTables(t *testing.T) {
 	harness.EachEngine(t, func(t *testing.T, db *testdb.Database) {
-		db.Exec(t, "CREATE TABLE people (id int PRIMARY KEY, pin varchar(10))", "INSERT INTO people VALUES (1, 'x4711')",
-			"CREATE TABLE vault (id int, person int, FOREIGN KEY (person) REFERENCES people (id))", "INSERT INTO vault VALUES (1, 1)")
+		db.Exec(t, "CREATE TABLE people (id int PRIMARY KEY, pin varchar(10))",
+			"INSERT INTO people VALUES (1, 'x4711')",
+			"CREATE TABLE vault (id int, person int, FOREIGN KEY (person) REFERENCES people (id))",
+			"INSERT INTO vault VALUES (1, 1)")
 		client := start(t, db, harness.Env{"MASK_COLUMNS": "people.pin", "HIDE_TABLES": "vault"})
 		for _, template := range []string{
 			"CREATE UNIQUE INDEX i ON people (id) WHERE pin = 'GUESS'",
 			"ALTER TABLE people ADD CHECK (pin <> 'GUESS')",
 			"ALTER TABLE people RENAME COLUMN pin TO p; ALTER TABLE people ADD CHECK (p <> 'GUESS')",
-			"ALTER TABLE people ADD a int; UPDATE people SET a = 1 WHERE pin = 'GUESS'; ALTER TABLE people ADD CHECK (a IS NULL)",
+			"ALTER TABLE people ADD a int; UPDATE people SET a = 1 WHERE pin = 'GUESS'; " +
+				"ALTER TABLE people ADD CHECK (a IS NULL)",
 			"DELETE FROM people WHERE pin = 'GUESS'; ALTER TABLE people ADD CHECK (id > 1)",
 			"ALTER TABLE people ALTER pin TYPE int USING (pin || 'GUESS')::int",
 		} {
 			var replies []string
 			for _, guess := range []string{"x4711", "y0815"} {
-				text := client.Call(t, "explain", args{"script": strings.ReplaceAll(template, "GUESS", guess)}).JSON("steps")
+				text := client.Call(t, "explain",
+					args{"script": strings.ReplaceAll(template, "GUESS", guess)}).JSON("steps")
 				replies = append(replies, strings.ReplaceAll(text, guess, "GUESS"))
 			}
 			if replies[0] != replies[1] || strings.Contains(replies[1], "4711") {
@@ -196,7 +206,8 @@ func TestDryRunsAndQuestionsCarryTheVerdict(t *testing.T) {
 		for _, field := range []string{"lock", "work", "fails", "findings"} {
 			tried.Want(t, c.path+field, told.JSON("steps.0."+field))
 		}
-		if refusal := client.Fail(t, "refused", c.tool, dry(large)); !strings.Contains(refusal.String("error"), "rewrites") {
+		if refusal := client.Fail(t, "refused", c.tool, dry(large)); !strings.Contains(refusal.String("error"),
+			"rewrites") {
 			t.Errorf("the refusal does not say why: %s", refusal.Text)
 		}
 		question = ""

@@ -26,7 +26,8 @@ func compare(t *testing.T, sql string, told step, did outcome) (settled bool) {
 	wrong := told.Fails != nil && *told.Fails != did.Fails
 	if wrong || !did.Fails && (differs(told.Lock, did.Lock) || differs(told.Work, did.Work)) {
 		fails, _ := json.Marshal(told.Fails)
-		t.Errorf("%s\n\tdid  %+v\n\ttold %s, %s, fails %s %s", sql, did, told.Lock, told.Work, fails, told.finding("fails").Summary)
+		t.Errorf("%s\n\tdid  %+v\n\ttold %s, %s, fails %s %s", sql, did, told.Lock, told.Work, fails,
+			told.finding("fails").Summary)
 	}
 	return told.Fails != nil && (did.Fails || told.Lock != unknown && told.Work != unknown)
 }
@@ -62,6 +63,7 @@ type bench interface {
 
 func TestForecastsComeTrue(t *testing.T) {
 	harness.EachEngine(t, func(t *testing.T, db *testdb.Database) {
+		t.Parallel()
 		b, family := newBench(t, db)
 		client := start(t, db, nil)
 		cases, settled := lines(t, "changes-"+family+".txt"), 0

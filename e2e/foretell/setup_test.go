@@ -76,7 +76,8 @@ func explain(t *testing.T, client *harness.Client, given args) (steps []step) {
 
 // stock loads the tables that ddl.jsonl changes. SQLite gets some of the same names.
 func stock(t *testing.T, db *testdb.Database) {
-	files := map[string]string{pg: "ddl-postgresql.sql", mysql: "ddl-mysql.sql", mariadb: "ddl-mysql.sql", sqlite: "wide-sqlite.sql"}
+	files := map[string]string{pg: "ddl-postgresql.sql", mysql: "ddl-mysql.sql", mariadb: "ddl-mysql.sql",
+		sqlite: "wide-sqlite.sql"}
 	db.Exec(t, read(t, files[db.Config.Type]))
 }
 

@@ -167,5 +167,6 @@ func (t Terms) Value() string {
 
 // Names reports whether any term is that name, in any case or quoting.
 func (t Terms) Names(name string) bool {
-	return slices.ContainsFunc(t, func(term string) bool { return strings.EqualFold(strings.Trim(term, "\"`[]"), name) })
+	return slices.ContainsFunc(t,
+		func(term string) bool { return strings.EqualFold(strings.Trim(term, "\"`[]"), name) })
 }

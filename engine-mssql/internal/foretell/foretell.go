@@ -34,7 +34,8 @@ func (s *Script) Foretell(ctx context.Context, ddl *engine.DDL) (engine.Forecast
 	case terms.Begins("SET LOCK_TIMEOUT"):
 		s.patient = !terms.Has("-")
 		return st.Forecast, nil
-	case ddl.Table == nil && terms.Begins("CREATE"), ddl.Table != nil && len(ddl.Changes) == 0 && terms.Begins("CREATE"):
+	case ddl.Table == nil && terms.Begins("CREATE"), ddl.Table != nil && len(ddl.Changes) == 0 &&
+		terms.Begins("CREATE"):
 		return st.Forecast, nil
 	case len(ddl.Changes) == 0 || ddl.Table == nil:
 		st.unknown()
@@ -98,7 +99,8 @@ func (s *statement) addColumn(ctx context.Context, c *engine.Change) error {
 	filled := c.New.Default != nil && (!c.New.Nullable || c.Terms.Has("WITH VALUES"))
 	switch {
 	case s.Stored.Name == "":
-	case c.Terms.Has("IDENTITY", "ROWVERSION", "TIMESTAMP", "PERSISTED"), c.Terms.Has("NEWID (", "NEWSEQUENTIALID (") && filled:
+	case c.Terms.Has("IDENTITY", "ROWVERSION", "TIMESTAMP", "PERSISTED"), c.Terms.Has("NEWID (", "NEWSEQUENTIALID (") &&
+		filled:
 		c.Value, c.Unchecked = "", true
 		s.does(engine.WorkRewrite)
 	case !filled && c.New.Expression == "":
@@ -188,7 +190,8 @@ func (s *statement) add(c *engine.Change) {
 	case c.Index.Primary && !c.Terms.Has("NONCLUSTERED"):
 		s.does(engine.WorkUnknown) // It is clustered unless another index is.
 	default:
-		if s.does(engine.WorkScan); s.Terms.Begins("CREATE") {
+		s.does(engine.WorkScan)
+		if s.Terms.Begins("CREATE") {
 			s.Lock, s.Blocks = "S", "writes"
 		}
 	}

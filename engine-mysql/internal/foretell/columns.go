@@ -55,7 +55,8 @@ func (s *statement) reshape(mysql, mariadb int) {
 	}
 	s.reshapes = true
 	spent := !s.maria && s.facts.rowVersions >= limit
-	if !s.since(mysql, mariadb) || s.facts.rowFormat == "COMPRESSED" || s.hasIndex("fulltext") || s.facts.hadFulltext || spent {
+	if !s.since(mysql, mariadb) || s.facts.rowFormat == "COMPRESSED" || s.hasIndex("fulltext") || s.facts.hadFulltext ||
+		spent {
 		s.use(rebuild)
 	}
 }
@@ -76,9 +77,7 @@ func (s *statement) addColumn(c *engine.Change) {
 		s.use(rebuild)
 		s.shared, c.Value, c.Unchecked = true, "ROW_NUMBER() OVER ()", true
 	case isVirtual(c):
-		if s.facts.partitionKey != "" || len(s.Changes) > 1 && !s.maria && s.changesStored() {
-			s.use(copyRows)
-		}
+		s.addVirtual()
 	case column.Expression != "":
 		s.use(copyRows)
 		s.fit(c.New, "("+column.Expression+")", dataType{name: "DOUBLE"}, t)
@@ -111,10 +110,21 @@ func (s *statement) checkPlace(c *engine.Change) {
 	}
 }
 
-func (s *statement) changesStored() bool {
-	return slices.ContainsFunc(s.Changes, func(c *engine.Change) bool {
-		return c.Kind == engine.ChangeDropColumn || c.Kind == engine.ChangeType
-	})
+// addVirtual is instant by itself, but goes badly with other changes.
+func (s *statement) addVirtual() {
+	if s.facts.partitionKey != "" && !s.maria {
+		s.use(copyRows)
+	}
+	for _, c := range s.Changes {
+		switch {
+		case c.Kind == engine.ChangeAdd:
+			s.shared = true
+		case c.Kind == engine.ChangeDropColumn, c.Kind == engine.ChangeType:
+			s.use(unknownWay)
+		case c.Kind == engine.ChangeAddColumn && !isVirtual(c) && s.maria:
+			s.use(copyRows)
+		}
+	}
 }
 
 func (s *statement) addsToPrimaryKey(column *engine.Column) bool {
@@ -221,7 +231,8 @@ func (s *statement) refuseIfComputedFrom(c *engine.Change) {
 		}
 	}
 	for _, index := range s.Table.Indexes {
-		computed := slices.ContainsFunc(index.Columns, func(key string) bool { return len(s.Lex(key)) > 1 && s.Lex(key).Names(name) })
+		computed := slices.ContainsFunc(index.Columns,
+			func(key string) bool { return len(s.Lex(key)) > 1 && s.Lex(key).Names(name) })
 		if computed && !s.dropsIndex(index) {
 			s.fail("An expression of the index %s uses %s.", index.Name, name)
 		}
@@ -283,5 +294,6 @@ func (s *statement) findDuplicates(index string, keys []string) {
 	}
 	where := fmt.Sprintf("EXISTS (SELECT 1 FROM %s WHERE %s IS NOT NULL GROUP BY %s HAVING COUNT(*) > 1)",
 		s.dialect.QuoteName(s.Stored), strings.Join(keys, " IS NOT NULL AND "), strings.Join(keys, ", "))
-	s.Misfits = append(s.Misfits, engine.Misfit{Where: where, Problem: "Some rows would share a value of the key " + index + "."})
+	s.Misfits = append(s.Misfits,
+		engine.Misfit{Where: where, Problem: "Some rows would share a value of the key " + index + "."})
 }

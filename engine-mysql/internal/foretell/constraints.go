@@ -39,7 +39,8 @@ func (s *statement) addIndex(c *engine.Change) {
 	s.use(buildIndex)
 	switch {
 	case head.Has("FULLTEXT"):
-		if s.shared = true; !s.hasIndex("fulltext") && !s.facts.hadFulltext {
+		s.shared = true
+		if !s.hasIndex("fulltext") && !s.facts.hadFulltext {
 			s.use(rebuild)
 		}
 		s.facts.hadFulltext, s.facts.addedFulltext, c.Unchecked = true, true, true
@@ -65,7 +66,8 @@ func (s *statement) addIndex(c *engine.Change) {
 			s.fail("A unique key of a partitioned table must include %s, which partitions it.", column.Name)
 		}
 	}
-	if c.Unchecked = c.Unchecked || s.Terms.Begins("ALTER IGNORE"); s.Terms.Begins("ALTER IGNORE") && index.Unique {
+	c.Unchecked = c.Unchecked || s.Terms.Begins("ALTER IGNORE")
+	if s.Terms.Begins("ALTER IGNORE") && index.Unique {
 		s.use(copyRows)
 		s.Losses = append(s.Losses, "IGNORE deletes the rows that share a value of the new key.")
 	}
@@ -78,7 +80,8 @@ func (s *statement) checkKeys(c *engine.Change) {
 		t, prefix := s.keyType(key)
 		switch {
 		case strings.HasPrefix(key, "("):
-			if s.shared = true; !s.since(80013, 0) {
+			s.shared = true
+			if !s.since(80013, 0) {
 				s.fail("The server cannot index an expression. Index a generated column.")
 			}
 		case prefix > 0:
@@ -213,12 +216,14 @@ func (s *statement) compareEnds(c *engine.Change, parent *facts) {
 		from, _ := s.keyType(s.dialect.Quote(name))
 		for _, column := range c.Parent.Columns {
 			to := s.typeOf(column.Type, parent.collationOf(column.Name))
-			matches := from.sameShape(to) || from.is("CHAR", "VARCHAR") && to.is("CHAR", "VARCHAR") || from.bytes() && to.bytes()
+			matches := from.sameShape(to) || from.is("CHAR", "VARCHAR") && to.is("CHAR", "VARCHAR") ||
+				from.bytes() && to.bytes()
 			if column.Name == c.Key.ToColumns[i] && (!matches || from.collation != to.collation || from.long()) {
 				s.fail("%s and %s.%s must have the same type, sign and collation.", name, c.Key.To.Name, column.Name)
 			}
 		}
-		notNull := slices.ContainsFunc(s.columnsAfter(), func(column engine.Column) bool { return column.Name == name && !column.Nullable })
+		notNull := slices.ContainsFunc(s.columnsAfter(),
+			func(column engine.Column) bool { return column.Name == name && !column.Nullable })
 		if notNull && c.Terms.Has("SET NULL") {
 			s.fail("%s is NOT NULL, so the foreign key cannot SET NULL.", name)
 		}

@@ -68,7 +68,8 @@ func (s *statement) readSession(ctx context.Context) {
 		width, _ := strconv.Atoi(row[2])
 		charsets[normal(row[0])] = charset{normal(row[1]), width}
 	}
-	for _, row := range s.ask(ctx, "SELECT @@sql_mode, IF(@@foreign_key_checks, 'on', ''), @@collation_database, DATABASE()") {
+	for _, row := range s.ask(ctx,
+		"SELECT @@sql_mode, IF(@@foreign_key_checks, 'on', ''), @@collation_database, DATABASE()") {
 		s.database = row[3]
 		s.mode, s.checksKeys, s.charsets = row[0], row[1] != "", charsets
 		charsets[""] = charset{collation: normal(row[2])}
@@ -119,7 +120,8 @@ func (s *statement) factsOf(ctx context.Context, stored, name engine.Name) *fact
 	if known := s.tables[key]; known != nil {
 		return known
 	}
-	f := &facts{engine: "INNODB", rowFormat: "DYNAMIC", collation: s.charsets[""].collation, collations: map[string]string{}}
+	f := &facts{engine: "INNODB", rowFormat: "DYNAMIC", collation: s.charsets[""].collation,
+		collations: map[string]string{}}
 	if stored.Name != "" {
 		s.read(ctx, f, engine.Name{Schema: cmp.Or(stored.Schema, s.database), Name: stored.Name})
 	}

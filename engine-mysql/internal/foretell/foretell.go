@@ -94,6 +94,9 @@ func (s *Script) Foretell(ctx context.Context, ddl *engine.DDL) (engine.Forecast
 			st.change(ctx, c)
 		}
 		st.checkRowSize()
+		if !s.maria && terms.Has("IF EXISTS", "IF NOT EXISTS") && (terms.Begins("ALTER") || terms.Has("INDEX IF")) {
+			st.fail("MySQL has no IF EXISTS or IF NOT EXISTS for columns and indexes.")
+		}
 	}
 	st.settle()
 	st.findHolders(ctx)
@@ -158,7 +161,8 @@ func (s *statement) settle() {
 		s.fail("ALGORITHM = INSTANT takes no LOCK.")
 	}
 	s.Work = map[algorithm]engine.Work{
-		buildIndex: engine.WorkScan, unknownWay: engine.WorkUnknown, rebuild: engine.WorkRewrite, copyRows: engine.WorkRewrite,
+		buildIndex: engine.WorkScan, unknownWay: engine.WorkUnknown, rebuild: engine.WorkRewrite,
+		copyRows: engine.WorkRewrite,
 	}[s.algorithm]
 	switch {
 	case lock == "EXCLUSIVE":
@@ -191,7 +195,11 @@ func (s *statement) combine(asked, lock string) {
 			s.use(copyRows)
 		}
 	}
-	if asked == "COPY" {
+	virtual := slices.ContainsFunc(s.Table.Columns,
+		func(column engine.Column) bool { return column.Extra == "generated virtual" })
+	dropsColumn := slices.ContainsFunc(s.Changes,
+		func(c *engine.Change) bool { return c.Kind == engine.ChangeDropColumn })
+	if asked == "COPY" || s.algorithm == rebuild && virtual && dropsColumn && !s.maria {
 		s.use(copyRows)
 	}
 	if f.engine != "INNODB" && len(s.Changes) > 0 && !s.Terms.Begins("DROP TABLE", "DROP VIEW", "TRUNCATE", "RENAME") {
@@ -224,8 +232,10 @@ func (s *statement) copiesOnline() bool {
 	cascades := slices.ContainsFunc(s.Keys, func(key engine.ForeignKey) bool {
 		return key.From == s.Table.Name && key.OnDelete+key.OnUpdate != ""
 	})
-	addsKey := slices.ContainsFunc(s.Changes, func(c *engine.Change) bool { return c.Kind == engine.ChangeAdd && c.Key != nil })
-	return s.since(0, 110200) && !cascades && !addsKey && !s.Terms.Has("AUTO_INCREMENT", "IGNORE", "ORDER BY", "PARTITION")
+	addsKey := slices.ContainsFunc(s.Changes,
+		func(c *engine.Change) bool { return c.Kind == engine.ChangeAdd && c.Key != nil })
+	return s.since(0, 110200) && !cascades && !addsKey &&
+		!s.Terms.Has("AUTO_INCREMENT", "IGNORE", "ORDER BY", "PARTITION")
 }
 
 // advise makes the server fail rather than choose a slower way than the one foretold.

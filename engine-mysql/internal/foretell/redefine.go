@@ -13,7 +13,8 @@ func (s *statement) renameColumn(c *engine.Change) {
 		s.refuseIfComputedFrom(c)
 	}
 	s.facts.collations[strings.ToLower(c.New.Name)] = s.facts.collationOf(c.Old.Name)
-	referred := slices.ContainsFunc(s.keysOn(c.Old.Name), func(key engine.ForeignKey) bool { return key.To == s.Table.Name })
+	referred := slices.ContainsFunc(s.keysOn(c.Old.Name),
+		func(key engine.ForeignKey) bool { return key.To == s.Table.Name })
 	if !s.since(80028, 100300) || referred && !s.maria {
 		s.use(inPlace)
 	}
@@ -49,7 +50,8 @@ func (s *statement) redefine(c *engine.Change) {
 }
 
 func (s *statement) inPrimaryKey(column string) bool {
-	return slices.ContainsFunc(s.Table.Indexes, func(index engine.Index) bool { return index.Primary && s.covers(index, column) })
+	return slices.ContainsFunc(s.Table.Indexes,
+		func(index engine.Index) bool { return index.Primary && s.covers(index, column) })
 }
 
 func (s *statement) moves(c *engine.Change) bool {
@@ -75,6 +77,11 @@ func (s *statement) redefineOptions(c *engine.Change) {
 	case old.Default != nil && column.Default == nil:
 		s.Losses = append(s.Losses, old.Name+" loses its default, which the new definition does not repeat.")
 	}
+	if counts != counted && s.algorithm == copyRows && s.checksKeys {
+		for _, key := range s.keysOn(old.Name) {
+			s.fail("The foreign key %s needs %s to stay as it is.", key.Name, old.Name)
+		}
+	}
 	if counts {
 		column.Nullable, c.Unchecked = false, true
 	}
@@ -96,7 +103,8 @@ func (s *statement) redefineOptions(c *engine.Change) {
 
 func (s *statement) redefineExpression(c *engine.Change) {
 	plain := func(expression string) string {
-		return strings.NewReplacer("(", "", ")", "", "`", "").Replace(strings.ToUpper(strings.Join(s.Lex(expression), "")))
+		return strings.NewReplacer("(", "", ")", "", "`",
+			"").Replace(strings.ToUpper(strings.Join(s.Lex(expression), "")))
 	}
 	switch {
 	case (c.Old.Extra == "generated virtual") != isVirtual(c):
@@ -117,11 +125,13 @@ func (s *statement) convert(c *engine.Change, from, to dataType) {
 	name, value := c.Old.Name, s.dialect.Quote(c.Old.Name)
 	for _, key := range s.keysOn(name) {
 		if s.checksKeys || !s.maria && !to.text() {
-			s.fail("The foreign key %s needs %s to keep its type. Drop the key first, and change both of its ends.", key.Name, name)
+			s.fail("The foreign key %s needs %s to keep its type. Drop the key first, and change both of its ends.",
+				key.Name, name)
 		}
 	}
 	for _, index := range s.Table.Indexes {
-		whole := slices.Contains(index.Columns, name) && index.Method == "" && index.Options == "" && !s.dropsIndex(index)
+		whole := slices.Contains(index.Columns, name) && index.Method == "" && index.Options == "" &&
+			!s.dropsIndex(index)
 		if whole {
 			s.checkKey(index, to.long() || to.is("JSON"), s.width(to))
 		}
@@ -174,10 +184,12 @@ func (s *statement) recode(c *engine.Change) {
 		}
 		s.facts.collations[strings.ToLower(column.Name)], converted[column.Name] = collation, to
 		way := s.retyping(from, to, s.indexed(column.Name))
-		if from.long() && s.charsets[charsetOf(collation)].width > s.charsets[charsetOf(from.collation)].width && !from.is("LONGTEXT") {
+		if from.long() && s.charsets[charsetOf(collation)].width > s.charsets[charsetOf(from.collation)].width &&
+			!from.is("LONGTEXT") {
 			way = copyRows // It becomes the next larger type.
 		}
-		if s.use(way); !s.maria {
+		s.use(way)
+		if !s.maria {
 			s.use(rebuild)
 		}
 		for _, key := range s.keysOn(column.Name) {
@@ -211,7 +223,8 @@ func (s *statement) recodeIndex(index engine.Index, converted map[string]dataTyp
 	if width == 0 || index.Method != "" || index.Options != "" {
 		return
 	}
-	if s.checkKey(index, false, width); index.Unique {
+	s.checkKey(index, false, width)
+	if index.Unique {
 		s.findDuplicates(index.Name, keys)
 	}
 }

@@ -29,13 +29,16 @@ func (s *statement) setting(c *engine.Change) {
 				s.Misfits = append(s.Misfits, engine.Misfit{Where: "NOT (" + check.Expression + ")", Problem: problem})
 			}
 		}
+	case terms.Begins("ALTER") && terms.Has("VISIBLE", "INVISIBLE") && s.maria:
+		s.fail("MariaDB says IGNORED of an index, and not INVISIBLE.")
 	case terms.Begins("ALTER", "RENAME", "ENABLE KEYS", "DISABLE KEYS"):
 		if !s.maria && !terms.Has("NOT ENFORCED") {
 			s.use(inPlace)
 		}
 	case terms.Has("ENGINE"):
 		wanted := strings.ToUpper(terms.After("ENGINE").Value())
-		if s.use(rebuild); wanted != f.engine {
+		s.use(rebuild)
+		if wanted != f.engine {
 			s.use(copyRows)
 			for _, key := range s.Keys {
 				s.fail("The foreign key %s needs the table to stay in InnoDB.", key.Name)
@@ -52,7 +55,8 @@ func (s *statement) setting(c *engine.Change) {
 	case terms.Has("CHARACTER SET", "CHARSET", "COLLATE"):
 		f.collation = s.collationIn(terms, f.collation)
 		fallthrough
-	case terms.Begins("AUTO_INCREMENT", "COMMENT", "STATS_PERSISTENT", "STATS_AUTO_RECALC", "STATS_SAMPLE_PAGES", "COMPRESSION"):
+	case terms.Begins("AUTO_INCREMENT", "COMMENT", "STATS_PERSISTENT", "STATS_AUTO_RECALC", "STATS_SAMPLE_PAGES",
+		"COMPRESSION"):
 		if !s.maria {
 			s.use(inPlace)
 		}

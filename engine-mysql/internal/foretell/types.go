@@ -25,8 +25,10 @@ type dataType struct {
 var (
 	synonyms = map[string]string{
 		"INTEGER": "INT", "INT4": "INT", "INT1": "TINYINT", "BOOL": "TINYINT", "BOOLEAN": "TINYINT", "INT2": "SMALLINT",
-		"INT3": "MEDIUMINT", "INT8": "BIGINT", "SERIAL": "BIGINT", "NUMERIC": "DECIMAL", "DEC": "DECIMAL", "FIXED": "DECIMAL",
-		"REAL": "DOUBLE", "FLOAT8": "DOUBLE", "FLOAT4": "FLOAT", "CHARACTER": "CHAR", "NCHAR": "CHAR", "NVARCHAR": "VARCHAR",
+		"INT3": "MEDIUMINT", "INT8": "BIGINT", "SERIAL": "BIGINT", "NUMERIC": "DECIMAL", "DEC": "DECIMAL",
+		"FIXED": "DECIMAL",
+		"REAL":  "DOUBLE", "FLOAT8": "DOUBLE", "FLOAT4": "FLOAT", "CHARACTER": "CHAR", "NCHAR": "CHAR",
+		"NVARCHAR": "VARCHAR",
 	}
 	integerBits = map[string]uint{"TINYINT": 8, "SMALLINT": 16, "MEDIUMINT": 24, "INT": 32, "BIGINT": 64}
 	blobBytes   = map[string]int{"TINY": 1<<8 - 1, "": 1<<16 - 1, "MEDIUM": 1<<24 - 1, "LONG": 1<<31 - 1}
@@ -83,7 +85,8 @@ func (t dataType) bytes() bool {
 func (t dataType) dated() bool { return t.is("DATE", "DATETIME", "TIMESTAMP") }
 
 func (t dataType) sameShape(u dataType) bool {
-	return t.name == u.name && t.size == u.size && t.scale == u.scale && t.unsigned == u.unsigned && slices.Equal(t.labels, u.labels)
+	return t.name == u.name && t.size == u.size && t.scale == u.scale && t.unsigned == u.unsigned &&
+		slices.Equal(t.labels, u.labels)
 }
 
 // width returns the most bytes that a string of the type takes.
@@ -104,6 +107,9 @@ func (s *statement) retyping(from, to dataType, indexed bool) algorithm {
 	switch {
 	case from.sameShape(to) && !recoded:
 		return instant
+	case from.is("VARCHAR") && to.is("VARBINARY") && s.since(80000, 0) && !indexed &&
+		wanted >= old && (old > oneByte || wanted <= oneByte):
+		return inPlace
 	case from.name != to.name, recoded && charsetOf(from.collation) != charsetOf(to.collation) && !widened:
 		return copyRows
 	case recoded && (!s.since(80000, 100400) || indexed && !s.maria):
@@ -127,7 +133,7 @@ func (s *statement) retyping(from, to dataType, indexed bool) algorithm {
 		return copyRows
 	}
 	switch {
-	case recoded && indexed && from.collation[len(charsetOf(from.collation)):] != to.collation[len(charsetOf(to.collation)):]:
+	case recoded && indexed && orderOf(from.collation) != orderOf(to.collation):
 		return buildIndex
 	case s.maria:
 		return instant
@@ -135,6 +141,9 @@ func (s *statement) retyping(from, to dataType, indexed bool) algorithm {
 		return inPlace
 	}
 }
+
+// orderOf returns the name of a collation without that of its character set.
+func orderOf(collation string) string { return strings.TrimPrefix(collation, charsetOf(collation)) }
 
 func labelBytes(t dataType) int {
 	if t.name == "ENUM" {
@@ -166,7 +175,8 @@ func (s *statement) misfits(value string, from, to dataType) (fails []string, ro
 			rounds = value + " <> ROUND(" + value + ")"
 		}
 	case to.is("DECIMAL") && numeric:
-		fails = append(fails, fmt.Sprintf("ABS(ROUND(%s, %d)) >= 1%s", value, to.scale, strings.Repeat("0", max(to.size-to.scale, 0))))
+		fails = append(fails, fmt.Sprintf("ABS(ROUND(%s, %d)) >= 1%s", value, to.scale,
+			strings.Repeat("0", max(to.size-to.scale, 0))))
 		rounds = fmt.Sprintf("%s <> ROUND(%s, %d)", value, value, to.scale)
 	case to.number() && numeric:
 		if to.is("FLOAT") {
@@ -237,7 +247,8 @@ func (s *statement) checkRowSize() {
 	const maxRowBytes = 65535
 	total := 0
 	for _, column := range s.columnsAfter() {
-		if t := s.typeOf(column.Type, s.facts.collationOf(column.Name)); t.is("CHAR", "VARCHAR", "BINARY", "VARBINARY") {
+		if t := s.typeOf(column.Type, s.facts.collationOf(column.Name)); t.is("CHAR", "VARCHAR", "BINARY",
+			"VARBINARY") {
 			total += s.width(t) + 1
 		}
 	}

@@ -65,7 +65,8 @@ func (s *statement) change(c *engine.Change) {
 			s.does(engine.WorkRewrite)
 		}
 		if len(s.Changes) == 1 {
-			s.Safer = "ALTER TABLE " + s.dialect.QuoteName(s.Table.Name) + " SET UNUSED (" + s.dialect.Quote(c.Old.Name) + ");"
+			s.Safer = "ALTER TABLE " + s.dialect.QuoteName(s.Table.Name) + " SET UNUSED (" +
+				s.dialect.Quote(c.Old.Name) + ");"
 		}
 		s.refuseIfReferred(c.Old.Name)
 	case engine.ChangeType:
@@ -101,7 +102,8 @@ func (s *statement) addColumn(c *engine.Change) {
 	case s.Stored.Name == "":
 	case c.Terms.Has("AS IDENTITY", "NEXTVAL"):
 		s.does(engine.WorkRewrite)
-	case c.New.Default != nil && len(s.Lex(*c.New.Default)) > 1 || s.Lex(c.New.Type).Has("CLOB", "BLOB", "NCLOB") && c.Unchecked:
+	case c.New.Default != nil && len(s.Lex(*c.New.Default)) > 1 ||
+		s.Lex(c.New.Type).Has("CLOB", "BLOB", "NCLOB") && c.Unchecked:
 		s.does(engine.WorkUnknown) // Only some defaults are kept in the dictionary alone.
 	}
 }
@@ -110,7 +112,8 @@ func (s *statement) addColumn(c *engine.Change) {
 func (s *statement) refuseIfReferred(column string) {
 	for _, key := range s.Keys {
 		switch {
-		case key.To != s.Table.Name, column == "" && key.From == key.To, column != "" && !slices.Contains(key.ToColumns, column):
+		case key.To != s.Table.Name, column == "" && key.From == key.To, column != "" &&
+			!slices.Contains(key.ToColumns, column):
 		case s.Terms.Has("CASCADE CONSTRAINTS"):
 			s.Cascades = append(s.Cascades, "the foreign key "+key.Name+" of "+key.From.Name)
 		default:
@@ -143,9 +146,12 @@ func (s *statement) modify(c *engine.Change) {
 		if to[1:].Has("CHAR") || strings.HasPrefix(to[0], "N") {
 			measure = "LENGTH"
 		}
-		s.misfit(fmt.Sprintf("%s(%s) > %d", measure, column, max(size, 1)), "Some values of %s do not fit %s.", name, c.New.Type)
-	case from[0] == "NUMBER" && to[0] == "NUMBER" && (size == 0 || oldSize > 0 && scale >= oldScale && size-scale >= oldSize-oldScale):
-	case from[0] == "NUMBER" && (to[0] == "NUMBER" || strings.Contains(to[0], "CHAR")), strings.Contains(from[0], "CHAR") && to[0] == "NUMBER":
+		s.misfit(fmt.Sprintf("%s(%s) > %d", measure, column, max(size, 1)), "Some values of %s do not fit %s.", name,
+			c.New.Type)
+	case from[0] == "NUMBER" && to[0] == "NUMBER" &&
+		(size == 0 || oldSize > 0 && scale >= oldScale && size-scale >= oldSize-oldScale):
+	case from[0] == "NUMBER" && (to[0] == "NUMBER" || strings.Contains(to[0], "CHAR")),
+		strings.Contains(from[0], "CHAR") && to[0] == "NUMBER":
 		s.does(engine.WorkScan)
 		s.misfit(column+" IS NOT NULL", "%s has values, and must be empty to become %s.", name, c.New.Type)
 	default:
@@ -172,7 +178,8 @@ func (s *statement) add(c *engine.Change) {
 	switch {
 	case s.Terms.Begins("CREATE"):
 		s.Lock, s.Safer = "SHARE", "-- This needs Enterprise Edition.\n"+s.SQL+" ONLINE;"
-	case c.Index == nil && c.Name != "" && len(s.Changes) == 1 && !c.Terms.Has("ENABLE", "VALIDATE") && c.Terms.Begins("ADD"):
+	case c.Index == nil && c.Name != "" && len(s.Changes) == 1 && !c.Terms.Has("ENABLE", "VALIDATE") &&
+		c.Terms.Begins("ADD"):
 		s.Safer = s.SQL + " ENABLE NOVALIDATE;\nALTER TABLE " + s.dialect.QuoteName(s.Table.Name) +
 			" MODIFY CONSTRAINT " + s.dialect.Quote(c.Name) + " VALIDATE;"
 	}

@@ -23,6 +23,9 @@ func (s *statement) addColumn(ctx context.Context, c *engine.Change) (work engin
 	case column.Extra == "generated virtual" && s.version < 18:
 		s.fail("Before PostgreSQL 18, a generated column must be STORED.")
 	}
+	if column.Default != nil && s.readsRow(*column.Default) {
+		s.fail("A default can use neither a column nor a subquery.")
+	}
 	if column.Default == nil && column.Expression == "" {
 		c.Value = cmp.Or(t.fallback, c.Value)
 	}
@@ -51,6 +54,19 @@ func (s *statement) addColumn(ctx context.Context, c *engine.Change) (work engin
 	default:
 		return work
 	}
+}
+
+func (s *statement) readsRow(expression string) bool {
+	terms := s.Lex(expression)
+	for i := range terms {
+		name, rest := nameAt(terms[i:])
+		typed := i > 0 && terms[i-1:].Begins("::", "AS", "(") ||
+			len(rest) > 0 && !strings.ContainsAny(rest[0][:1], "+-*/|):,")
+		if terms[i] == "SELECT" || s.hasColumn(name.Name) && !typed {
+			return true
+		}
+	}
+	return false
 }
 
 // tryConstant looks for a default that is no value of the column's type.

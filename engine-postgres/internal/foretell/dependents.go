@@ -45,7 +45,8 @@ func (s *statement) release(c *engine.Change, catalogs ...string) {
 // withViews adds the views that the core knows of, which include those that the script has made.
 func withViews(found []dependent, c *engine.Change) []dependent {
 	for _, view := range c.Views {
-		listed := slices.ContainsFunc(found, func(d dependent) bool { return strings.Contains(d.description, view.Name) })
+		listed := slices.ContainsFunc(found,
+			func(d dependent) bool { return strings.Contains(d.description, view.Name) })
 		if !listed {
 			found = append(found, dependent{true, "pg_class", "view " + view.Name})
 		}
@@ -56,7 +57,8 @@ func withViews(found []dependent, c *engine.Change) []dependent {
 // withKeys adds the foreign keys of other tables that refer to the column or, if that is empty, to the table.
 func (s *statement) withKeys(found []dependent, column string) []dependent {
 	for _, key := range s.Keys {
-		refers := key.To == s.Table.Name && (slices.Contains(key.ToColumns, column) || column == "" && key.From != key.To)
+		refers := key.To == s.Table.Name &&
+			(slices.Contains(key.ToColumns, column) || column == "" && key.From != key.To)
 		listed := key.Name != "" && slices.ContainsFunc(found, func(d dependent) bool {
 			return strings.Contains(d.description, key.Name) || s.released[d.description]
 		})
@@ -103,7 +105,8 @@ func (s *statement) drop(ctx context.Context) {
 			s.dropWith(s.Terms, s.Table.Name.Name, s.withKeys(found, ""))
 			c.Views, s.renamedIndexes = nil, true
 			delete(s.tables, engine.Name{Name: s.Table.Name.String()})
-		case c.Kind == engine.ChangeDrop && s.facts.constraints[c.Name] != nil && s.facts.constraints[c.Name].kind != "c":
+		case c.Kind == engine.ChangeDrop && s.facts.constraints[c.Name] != nil &&
+			s.facts.constraints[c.Name].kind != "c":
 			s.fail("The index %s belongs to a constraint. Drop that instead.", c.Name)
 		case c.Kind == engine.ChangeDrop:
 			index := s.dialect.QuoteName(engine.Name{Schema: s.Stored.Schema, Name: c.Name})
@@ -147,7 +150,8 @@ func (s *statement) dropObjects(ctx context.Context) {
 	case "FUNCTION", "PROCEDURE", "ROUTINE", "AGGREGATE":
 		catalog, lookup = "pg_proc", "SELECT pg_catalog.to_regproc($1)::oid"
 	case "EXTENSION":
-		catalog, lookup = "pg_extension", "SELECT oid FROM pg_catalog.pg_extension WHERE extname = pg_catalog.btrim($1, '\"')"
+		catalog, lookup = "pg_extension",
+			"SELECT oid FROM pg_catalog.pg_extension WHERE extname = pg_catalog.btrim($1, '\"')"
 	default:
 		s.doubt("What depends on it was not looked for.")
 		return

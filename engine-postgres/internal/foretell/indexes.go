@@ -17,7 +17,8 @@ func (s *statement) createIndex(ctx context.Context) {
 	}
 	for _, c := range s.Changes {
 		s.checkIndex(ctx, c)
-		if c.Unchecked = s.facts.partitioned && s.Terms.Has("ON ONLY"); !c.Unchecked {
+		c.Unchecked = s.facts.partitioned && s.Terms.Has("ON ONLY")
+		if !c.Unchecked {
 			s.Work = engine.WorkScan
 		}
 		switch {
@@ -37,7 +38,8 @@ func (s *statement) checkIndex(ctx context.Context, c *engine.Change) {
 	index := c.Index
 	keys := s.Lex(strings.Join(index.Columns, " , "))
 	if c.Terms.Has("NULLS NOT DISTINCT") {
-		if c.Compared = ""; s.version < 15 {
+		c.Compared = ""
+		if s.version < 15 {
 			s.fail("NULLS NOT DISTINCT needs PostgreSQL 15.")
 		}
 	}
@@ -76,7 +78,7 @@ func (s *statement) checkClasses(ctx context.Context, c *engine.Change) {
 		name, _ := nameAt(terms)
 		t := s.typeOfColumn(ctx, s.Table, name.Name)
 		classed := len(terms) != 1 || !c.Terms.Has(terms[0]+" )", terms[0]+" ,")
-		if classed || t == nil || t.made || s.extended || strings.Contains("AECR", t.category) {
+		if classed || t == nil || t.made || s.extended || strings.ContainsAny(t.category, "AECR") {
 			continue
 		}
 		if s.value(ctx, query, method, t.baseOID) == "" {
@@ -93,6 +95,10 @@ func (s *statement) checkImmutable(ctx context.Context, c *engine.Change) {
 	if terms.Has("CURRENT_DATE", "CURRENT_TIMESTAMP", "LOCALTIMESTAMP") {
 		s.fail("The functions in an index must be immutable.")
 	}
+	zoned := !terms.Has("AT TIME ZONE") && slices.ContainsFunc(s.Table.Columns, func(column engine.Column) bool {
+		t := s.Lex(column.Type)
+		return terms.Names(column.Name) && (t.Begins("TIMESTAMPTZ") || t.Begins("TIMESTAMP") && t.Has("WITH"))
+	})
 	for i := 1; i < len(terms); i++ {
 		name, _ := nameAt(terms[i-1 : i])
 		if _, made := s.volatile[name.Name]; terms[i] != "(" || made {
@@ -101,15 +107,25 @@ func (s *statement) checkImmutable(ctx context.Context, c *engine.Change) {
 		for _, row := range s.ask(ctx, query, name.Name) {
 			if row[0] == yes {
 				s.fail("%s is not immutable, as a function in an index must be.", name.Name)
-			} else if row[1] == yes && name.Name != "length" {
+			} else if row[1] == yes && !immutableForm(name.Name, terms[i:], zoned) {
 				s.doubt("Only some forms of %s are immutable, as a function in an index must be.", name.Name)
 			}
 		}
 	}
-	for _, column := range s.Table.Columns {
-		if strings.HasPrefix(column.Type, "timestamp") && strings.Contains(column.Type, "with time zone") &&
-			terms.Names(column.Name) && terms.Has("::", "CAST") && !terms.Has("AT TIME ZONE") {
-			s.doubt("A cast of %s depends on the time zone, which an index may not.", column.Name)
-		}
+	if zoned && terms.Has("::", "CAST") {
+		s.doubt("A cast of a timestamp may depend on the time zone, which an index may not.")
+	}
+}
+
+// immutableForm reports that a call is of the immutable form of a function that also has others.
+func immutableForm(name string, arguments engine.Terms, zoned bool) bool {
+	inside, _ := bracketed(arguments)
+	switch name {
+	case "date_trunc", "date_part", "extract", "date":
+		return !zoned
+	case "to_tsvector":
+		return len(inside) > 1 && strings.HasPrefix(inside[0], "'") // The configuration is named.
+	default:
+		return name == "length"
 	}
 }

@@ -47,8 +47,9 @@ func (l lock) conflicts() string {
 	modes := strings.Fields(`AccessShareLock RowShareLock RowExclusiveLock ShareUpdateExclusiveLock ShareLock
 		ShareRowExclusiveLock ExclusiveLock AccessExclusiveLock`)
 	weakest := map[lock]lock{
-		accessShare: accessExclusive, rowShare: exclusive, rowExclusive: share, shareUpdateExclusive: shareUpdateExclusive,
-		share: rowExclusive, shareRowExclusive: rowExclusive, exclusive: rowShare, accessExclusive: accessShare,
+		accessShare: accessExclusive, rowShare: exclusive, rowExclusive: share,
+		shareUpdateExclusive: shareUpdateExclusive,
+		share:                rowExclusive, shareRowExclusive: rowExclusive, exclusive: rowShare, accessExclusive: accessShare,
 	}[l]
 	list := strings.Join(modes[weakest-accessShare:], " ")
 	if l == share {

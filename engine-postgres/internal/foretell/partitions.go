@@ -126,11 +126,11 @@ func (s *statement) attach(ctx context.Context, terms engine.Terms) (lock, engin
 func (s *statement) compareColumns(ctx context.Context, child engine.Name) {
 	const query = `SELECT attname, pg_catalog.format_type(atttypid, atttypmod), attnotnull FROM pg_catalog.pg_attribute
 		WHERE attrelid = pg_catalog.to_regclass($1) AND attnum > 0 AND NOT attisdropped`
-	rows := s.ask(ctx, query, s.dialect.QuoteName(child))
-	matches := len(rows) == len(s.Table.Columns)
-	for _, column := range s.Table.Columns {
+	rows, own := s.ask(ctx, query, s.dialect.QuoteName(child)), s.ask(ctx, query, s.dialect.QuoteName(s.Table.Name))
+	matches := len(rows) == len(s.Table.Columns) && len(rows) == len(own)
+	for _, column := range own {
 		matches = matches && slices.ContainsFunc(rows, func(row []string) bool {
-			return row[0] == column.Name && slices.Equal(s.Lex(row[1]), s.Lex(column.Type)) && (column.Nullable || row[2] == yes)
+			return row[0] == column[0] && row[1] == column[1] && (column[2] != yes || row[2] == yes)
 		})
 	}
 	if !matches {

@@ -30,7 +30,8 @@ func (s *statement) castsOf(c *engine.Change) (types []string, ok bool) {
 	}
 	parts := strings.Split(join(terms), " :: ")
 	isOperator := func(term string) bool { return term == "AT" || strings.ContainsAny(term[:1], "+-*/|<>=%'") }
-	return parts[1:], s.Lex(parts[0]).Names(c.Old.Name) && len(s.Lex(parts[0])) == 1 && !slices.ContainsFunc(terms, isOperator)
+	return parts[1:], s.Lex(parts[0]).Names(c.Old.Name) && len(s.Lex(parts[0])) == 1 &&
+		!slices.ContainsFunc(terms, isOperator)
 }
 
 func (s *statement) changeType(ctx context.Context, c *engine.Change) engine.Work {
@@ -49,7 +50,8 @@ func (s *statement) changeType(ctx context.Context, c *engine.Change) engine.Wor
 	free, last := plain, from
 	for _, text := range casts {
 		next := s.typeOf(ctx, text)
-		if plain = plain && next != nil; plain {
+		plain = plain && next != nil
+		if plain {
 			free, last = free && s.convert(ctx, last, next).free, next
 		}
 	}
@@ -66,19 +68,39 @@ func (s *statement) changeType(ctx context.Context, c *engine.Change) engine.Wor
 	if plain && to.made {
 		value = own
 	}
+	if !plain {
+		s.matchResult(c, to)
+	}
 	s.fit(c.New, to, value)
-	if c.Value = "CAST(" + value + " AS " + c.New.Type + ")"; to.made {
+	c.Value = "CAST(" + value + " AS " + c.New.Type + ")"
+	if to.made {
 		c.Value = "CAST(" + value + " AS text)"
 	}
-	if plain && from.category == to.category && strings.Contains("NDS", to.category) && !widens(from, to) {
+	if plain && from.category == to.category && strings.ContainsAny(to.category, "NDS") && !widens(from, to) {
 		problem := fmt.Sprintf("Some values of %s are rounded or cut to fit %s.", c.Old.Name, c.New.Type)
 		s.Misfits = append(s.Misfits, engine.Misfit{Where: c.Value + " <> " + own, Problem: problem, Altered: true})
 	}
 	return engine.WorkRewrite
 }
 
+// matchResult has the server refuse a USING whose result is of another category, where no cast is made unasked.
+func (s *statement) matchResult(c *engine.Change, to *dataType) {
+	const numbers = " int2 int4 int8 numeric float4 float8 "
+	sample := to.name
+	switch {
+	case strings.Contains(numbers, " "+to.name+" "):
+		sample = "numeric"
+	case !slices.Contains([]string{"bool", "uuid", "date", "timestamp", "timestamptz"}, to.name):
+		return
+	}
+	where := "false AND COALESCE(" + c.Value + ", CAST(NULL AS " + sample + ")) IS NULL"
+	s.Misfits = append(s.Misfits,
+		engine.Misfit{Where: where, Problem: "Some values of USING are not of type " + c.New.Type + "."})
+}
+
 func widens(from, to *dataType) bool {
-	return strings.HasPrefix(from.name, "int") && !strings.HasPrefix(to.name, "float") || to.name == "text" || to.name == "bpchar"
+	return strings.HasPrefix(from.name, "int") && !strings.HasPrefix(to.name, "float") || to.name == "text" ||
+		to.name == "bpchar"
 }
 
 func (s *statement) refuseConversion(c *engine.Change, to *dataType, direct conversion, unassignable bool) {
@@ -106,7 +128,8 @@ func unordered(t *dataType) bool { return t.name == "json" || t.name == "xml" ||
 
 // refuseRetyping names the objects that keep a column from changing its type.
 func (s *statement) refuseRetyping(ctx context.Context, c *engine.Change) {
-	found := slices.DeleteFunc(s.columnDependents(ctx, c), func(d dependent) bool { return d.catalog == "pg_constraint" })
+	found := slices.DeleteFunc(s.columnDependents(ctx, c),
+		func(d dependent) bool { return d.catalog == "pg_constraint" })
 	s.refuse("The type of "+c.Old.Name+" cannot change while it is used by %s.", found)
 }
 
@@ -136,7 +159,8 @@ func (s *statement) refuseKeys(ctx context.Context, c *engine.Change, to *dataTy
 		ends := key.To == s.Table.Name && slices.Contains(key.ToColumns, c.Old.Name)
 		switch {
 		case !starts && !ends:
-		case from.category != to.category && key.From != key.To, starts && !ends && !refers(to, from) && key.From != key.To:
+		case from.category != to.category && key.From != key.To, starts && !ends && !refers(to, from) &&
+			key.From != key.To:
 			s.fail("The foreign key %s cannot compare %s with its other end.", key.Name, c.New.Type)
 		case c.Value != "":
 			s.doubt("The foreign key %s is checked again, which was not tried on the new values.", key.Name)
@@ -159,9 +183,7 @@ func (s *statement) rebuilds(c *engine.Change, reordered bool) engine.Work {
 	reordered = reordered || s.facts.partitioned ||
 		cmp.Or(collation.Name, "default") != cmp.Or(s.facts.columns[c.Name].collation, "default")
 	mentions := func(text string) bool { return text == name || s.Lex(text).Names(name) }
-	isExpression := func(text string) bool {
-		return !slices.ContainsFunc(s.Table.Columns, func(column engine.Column) bool { return column.Name == text })
-	}
+	isExpression := func(text string) bool { return !s.hasColumn(text) }
 	for _, index := range s.Table.Indexes {
 		special := index.Where != "" || slices.ContainsFunc(index.Columns, isExpression)
 		keyed := slices.ContainsFunc(index.Columns, mentions)

@@ -105,7 +105,8 @@ func (s *statement) saferConstraint(c *engine.Change) []string {
 	body := constraintBody.FindStringSubmatch(c.SQL)[1]
 	validated := func(name string) []string {
 		name = s.quote(cmp.Or(c.Name, name))
-		return []string{s.altering("ADD CONSTRAINT " + name + " " + body + " NOT VALID"), s.altering("VALIDATE CONSTRAINT " + name)}
+		return []string{s.altering("ADD CONSTRAINT " + name + " " + body + " NOT VALID"),
+			s.altering("VALIDATE CONSTRAINT " + name)}
 	}
 	switch {
 	case c.Check != nil:
@@ -115,7 +116,8 @@ func (s *statement) saferConstraint(c *engine.Change) []string {
 			body = "FOREIGN KEY (" + s.quote(c.Key.FromColumns[0]) + ") " + body
 		}
 		return validated(s.freeName(strings.Join(c.Key.FromColumns, "_"), "fkey"))
-	case c.Index != nil && !s.facts.partitioned && !c.Terms.Has("INCLUDE", "WITH", "USING", "DEFERRABLE", "INITIALLY", "WITHOUT"):
+	case c.Index != nil && !s.facts.partitioned &&
+		!c.Terms.Has("INCLUDE", "WITH", "USING", "DEFERRABLE", "INITIALLY", "WITHOUT"):
 		return s.saferUnique(c)
 	default:
 		return nil

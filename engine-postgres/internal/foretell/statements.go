@@ -11,7 +11,8 @@ import (
 
 // maintain judges the statements on a table that change none of its columns or constraints.
 func (s *statement) maintain() {
-	terms, concurrently := s.Terms, s.Terms.Has("CONCURRENTLY") && !s.Terms.Has("CONCURRENTLY FALSE", "CONCURRENTLY OFF")
+	terms, concurrently := s.Terms, s.Terms.Has("CONCURRENTLY") &&
+		!s.Terms.Has("CONCURRENTLY FALSE", "CONCURRENTLY OFF")
 	switch terms[0] {
 	case "VACUUM":
 		if terms.Has("FULL") && !terms.Has("FULL FALSE", "FULL OFF", "FULL 0") {
@@ -54,6 +55,10 @@ func (s *statement) define() {
 	case terms.Begins("ALTER INDEX"):
 		s.take(noLock, engine.WorkNone)
 		s.renamedIndexes = true
+	case terms.Begins("CREATE OR REPLACE") && s.Table.Kind == engine.View && s.Gone(s.Table.Name.Name) &&
+		!terms.Has("TRIGGER", "RULE"):
+		s.take(accessExclusive, engine.WorkNone)
+		s.doubt("It fails unless the view keeps the names, types and order of its columns, which was not checked.")
 	case terms.Begins("CREATE STATISTICS"):
 		s.take(shareUpdateExclusive, engine.WorkNone)
 	case terms.Begins("CREATE") && terms[:min(5, len(terms))].Has("TRIGGER"):
@@ -92,21 +97,24 @@ func (s *statement) cluster() {
 		s.fail("No index of the table has been chosen to cluster it by.")
 	case name.Name != "" && at < 0:
 		s.fail("The table has no index %s.", name.Name)
-	case name.Name != "" && (s.Table.Indexes[at].Where != "" || !slices.Contains([]string{"", "btree", "gist"}, s.Table.Indexes[at].Method)):
+	case name.Name != "" && (s.Table.Indexes[at].Where != "" ||
+		!slices.Contains([]string{"", "btree", "gist"}, s.Table.Indexes[at].Method)):
 		s.fail("A table cannot be clustered by an index such as %s.", name.Name)
 	}
 	s.facts.clustered = true
 }
 
 func (s *statement) refresh(concurrently bool) {
-	keyed := slices.ContainsFunc(s.Table.Indexes, func(index engine.Index) bool { return index.Unique && index.Where == "" })
+	keyed := slices.ContainsFunc(s.Table.Indexes,
+		func(index engine.Index) bool { return index.Unique && index.Where == "" })
 	able := keyed && !s.facts.unpopulated
 	s.facts.unpopulated = s.Terms.Has("WITH NO DATA")
 	switch {
 	case s.Table.Kind != engine.MaterializedView:
 		s.fail("%s is not a materialized view.", s.Table.Name.Name)
 	case concurrently:
-		if s.take(exclusive, engine.WorkScan); !able {
+		s.take(exclusive, engine.WorkScan)
+		if !able {
 			s.fail("CONCURRENTLY needs a view that is populated and has a unique index over all rows.")
 		}
 	case s.facts.unpopulated:
@@ -168,6 +176,12 @@ func (s *statement) create(ctx context.Context, kind engine.Terms) {
 	name, rest := nameAt(named)
 	s.released["made "+name.Name] = true
 	switch kind[0] {
+	case "SCHEMA", "SEQUENCE":
+		lookup := map[string]string{"SCHEMA": "to_regnamespace", "SEQUENCE": "to_regclass"}[kind[0]]
+		exists := s.value(ctx, "SELECT pg_catalog."+lookup+"($1)::oid", s.dialect.QuoteName(name)) != ""
+		if exists && !kind.Has("IF NOT EXISTS") && !s.Gone(name.Name) && !s.renamedIndexes {
+			s.fail("%s exists already.", name.Name)
+		}
 	case "EXTENSION":
 		s.extended = true
 	case "FUNCTION":
@@ -216,7 +230,8 @@ func (s *statement) alter(ctx context.Context, kind engine.Terms) {
 
 func (s *statement) relabel(ctx context.Context, enum *dataType, rest engine.Terms) {
 	if enum.labels == nil && enum.oid != "" {
-		const query = "SELECT pg_catalog.quote_literal(enumlabel) FROM pg_catalog.pg_enum WHERE enumtypid = $1::text::oid"
+		const query = `SELECT pg_catalog.quote_literal(enumlabel) FROM pg_catalog.pg_enum
+			WHERE enumtypid = $1::text::oid`
 		for _, row := range s.ask(ctx, query, enum.oid) {
 			enum.labels = append(enum.labels, row[0])
 		}
@@ -227,7 +242,8 @@ func (s *statement) relabel(ctx context.Context, enum *dataType, rest engine.Ter
 	}
 	added := given[0]
 	if rest.Begins("RENAME") {
-		if added = given[len(given)-1]; !slices.Contains(enum.labels, given[0]) {
+		added = given[len(given)-1]
+		if !slices.Contains(enum.labels, given[0]) {
 			s.fail("The type has no value %s.", given[0])
 		}
 		enum.labels = slices.DeleteFunc(enum.labels, func(label string) bool { return label == given[0] })

@@ -3,7 +3,6 @@ package foretell
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 )
@@ -23,7 +22,8 @@ func (s *statement) alterTable(ctx context.Context) {
 			work = s.changeType(ctx, c)
 		case engine.ChangeNotNull:
 			proven := c.Check != nil && !s.facts.pending(c.Check.Name) && s.version >= 12
-			if c.Unchecked = proven || !c.Old.Nullable; !c.Unchecked {
+			c.Unchecked = proven || !c.Old.Nullable
+			if !c.Unchecked {
 				work = engine.WorkScan
 			}
 		case engine.ChangeColumn:
@@ -34,6 +34,10 @@ func (s *statement) alterTable(ctx context.Context) {
 			s.dropConstraint(ctx, c)
 		case engine.ChangeValidate:
 			l, work = shareUpdateExclusive, s.validate(c)
+		case engine.ChangeRenameTable:
+			if schema, _ := nameAt(c.Terms.After("SET SCHEMA")); schema.Name != "" {
+				s.require(ctx, schema.Name, "pg_namespace WHERE nspname")
+			}
 		case engine.ChangeOther:
 			l, work = s.setting(ctx, c)
 		}
@@ -59,6 +63,9 @@ func (s *statement) refuseInFamily(c *engine.Change) {
 	spreads := c.Kind == engine.ChangeAddColumn || c.Kind == engine.ChangeType || c.Kind == engine.ChangeRenameColumn ||
 		c.Kind == engine.ChangeAdd && c.Check != nil && !c.Terms.Has("NO INHERIT")
 	switch {
+	case c.Old != nil && (reshapes || c.Terms.Has("DROP DEFAULT", "DROP NOT NULL")) && s.Stored.Name != "" &&
+		!s.hasColumn(c.Old.Name):
+		s.fail("%s is added only after this action has been tried. Use two statements.", c.Old.Name)
 	case s.Table.Kind == engine.View && (reshapes || c.Kind == engine.ChangeAddColumn || c.Kind == engine.ChangeAdd):
 		s.fail("%s is a view.", s.Table.Name.Name)
 	case c.Kind == engine.ChangeAddColumn && s.facts.partition:
@@ -72,125 +79,8 @@ func (s *statement) refuseInFamily(c *engine.Change) {
 	}
 }
 
-func (s *statement) addConstraint(ctx context.Context, c *engine.Change, earlier []*engine.Change) (lock, engine.Work) {
-	l, work := accessExclusive, engine.WorkScan
-	if c.Name != "" && !c.Missing {
-		s.facts.constraints[c.Name] = &constraint{kind: "c", pending: c.Unchecked}
-	}
-	switch {
-	case c.Key != nil:
-		l = shareRowExclusive
-		s.addKey(ctx, c)
-		for _, column := range earlier {
-			isOwn := c.Inline && column.Kind == engine.ChangeAddColumn && column.New.Name == c.Key.FromColumns[0]
-			if isOwn && column.New.Default == nil && !s.slow[column] {
-				work = engine.WorkNone // Every row has NULL.
-			}
-		}
-	case c.Check != nil && c.Terms.Has("SELECT"):
-		s.fail("A check cannot hold a subquery.")
-	case c.Index != nil:
-		s.checkIndex(ctx, c)
-		if c.Name != "" {
-			s.facts.constraints[c.Name].kind = "u"
-		}
-		if c.Terms.Has("USING INDEX") && !c.Terms.Has("(") {
-			c.Index.Unique = false // The index has seen to that.
-			if !c.Index.Primary || !s.mayBeNull(c.Index.Columns) {
-				work, c.Unchecked = engine.WorkNone, true
-			}
-		}
-	case c.Check == nil && !c.Unchecked:
-		s.doubt("Rows that would break a constraint of this sort were not looked for.")
-	}
-	if c.Unchecked && c.Index == nil {
-		work = engine.WorkNone
-	}
-	return l, work
-}
-
-func (s *statement) mayBeNull(keys []string) bool {
-	return slices.ContainsFunc(s.Table.Columns, func(column engine.Column) bool {
-		return column.Nullable && s.Lex(strings.Join(keys, " ")).Names(column.Name)
-	})
-}
-
-func (s *statement) addKey(ctx context.Context, c *engine.Change) {
-	if c.Parent == nil {
-		return
-	}
-	key := c.Key
-	sorted := slices.Sorted(slices.Values(key.ToColumns))
-	unique := slices.ContainsFunc(c.Parent.Indexes, func(index engine.Index) bool {
-		return index.Unique && index.Where == "" && slices.Equal(sorted, slices.Sorted(slices.Values(index.Columns)))
-	})
-	switch {
-	case !unique || len(key.FromColumns) != len(key.ToColumns):
-		s.fail("%s has no unique key that matches the foreign key.", key.To.Name)
-		return
-	case c.Terms.Has("NOT VALID") && s.facts.partitioned && s.version < 18:
-		s.fail("Before PostgreSQL 18, a foreign key of a partitioned table cannot be NOT VALID.")
-	case c.Terms.Has("MATCH FULL") && len(key.FromColumns) > 1 && !c.Unchecked:
-		var quoted []string
-		for _, column := range key.FromColumns {
-			quoted = append(quoted, s.quote(column))
-		}
-		row := "ROW(" + strings.Join(quoted, ", ") + ")"
-		where := "NOT (" + row + " IS NULL OR " + row + " IS NOT NULL)"
-		s.Misfits = append(s.Misfits, engine.Misfit{Where: where, Problem: "Some rows have NULL in only a part of the key."})
-	}
-	for i, name := range key.FromColumns {
-		from, to := s.typeOfColumn(ctx, s.Table, name), s.typeOfColumn(ctx, c.Parent, key.ToColumns[i])
-		if from != nil && to != nil && !refers(from, to) {
-			s.fail("%s and %s.%s have types that a foreign key cannot compare.", name, key.To.Name, key.ToColumns[i])
-		}
-	}
-}
-
-// typeOfColumn takes the statement's own changes into account.
-func (s *statement) typeOfColumn(ctx context.Context, table *engine.Table, name string) *dataType {
-	for _, c := range slices.Backward(s.Changes) {
-		if table.Name == s.Table.Name && c.New != nil && c.New.Name == name {
-			return s.typeOf(ctx, c.New.Type)
-		}
-	}
-	for _, column := range table.Columns {
-		if column.Name == name {
-			return s.typeOf(ctx, column.Type)
-		}
-	}
-	return nil
-}
-
-func (s *statement) dropConstraint(ctx context.Context, c *engine.Change) {
-	k := s.facts.constraints[c.Name]
-	switch {
-	case k == nil && c.Index != nil && s.Stored.Name != "" && !s.Terms.Has("IF EXISTS") && !s.released["renamed "+c.Name]:
-		s.fail("%s is an index, and no constraint.", c.Name)
-	case k == nil:
-	case k.inherited:
-		s.fail("%s is inherited, so only its parent can drop it.", c.Name)
-	default:
-		c.Missing = false
-		s.dropWith(c.Terms, c.Name, s.dependents(ctx, "pg_constraint", k.oid, "0"))
-		delete(s.facts.constraints, c.Name)
-	}
-}
-
-func (s *statement) validate(c *engine.Change) engine.Work {
-	k := s.facts.constraints[c.Name]
-	switch {
-	case k == nil:
-		return engine.WorkUnknown
-	case c.Index != nil:
-		s.fail("Only a check or a foreign key can be validated.")
-	case c.Missing && k.pending:
-		s.doubt("Rows that would break a constraint of this sort were not looked for.")
-	}
-	if c.Missing, c.Unchecked, k.pending = false, !k.pending, false; c.Unchecked {
-		return engine.WorkNone
-	}
-	return engine.WorkScan
+func (s *statement) hasColumn(name string) bool {
+	return slices.ContainsFunc(s.Table.Columns, func(column engine.Column) bool { return column.Name == name })
 }
 
 func (s *statement) setting(ctx context.Context, c *engine.Change) (lock, engine.Work) {
@@ -231,7 +121,8 @@ func (s *statement) setting(ctx context.Context, c *engine.Change) (lock, engine
 		return accessExclusive, engine.WorkUnknown
 	case terms.Begins("INHERIT", "OF"):
 		s.doubt("It fails unless the columns match, which was not checked.")
-	case !terms.Begins("SET", "RESET", "ENABLE", "DISABLE", "FORCE", "NO", "NOT OF", "OWNER", "REPLICA", "OPTIONS", "ALTER"):
+	case !terms.Begins("SET", "RESET", "ENABLE", "DISABLE", "FORCE", "NO", "NOT OF", "OWNER", "REPLICA", "OPTIONS",
+		"ALTER"):
 		s.doubt("The action %s is not known.", c.SQL)
 		return accessExclusive, engine.WorkUnknown
 	}
@@ -252,10 +143,15 @@ func (s *statement) moveTo(ctx context.Context, current *string, terms engine.Te
 	if name.Name == "default" {
 		return engine.WorkUnknown
 	}
-	if s.value(ctx, "SELECT 1 FROM pg_catalog."+lookup+" = $1", name.Name) == "" && !s.released["made "+name.Name] {
-		s.fail("There is no %s.", name.Name)
-	}
+	s.require(ctx, name.Name, lookup)
 	return s.move(current, name.Name)
+}
+
+// require notes a name that neither the script has made nor a catalog has.
+func (s *statement) require(ctx context.Context, name, lookup string) {
+	if s.value(ctx, "SELECT 1 FROM pg_catalog."+lookup+" = $1", name) == "" && !s.released["made "+name] {
+		s.fail("There is no %s.", name)
+	}
 }
 
 func (s *statement) createTable(ctx context.Context) {

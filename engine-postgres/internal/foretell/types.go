@@ -30,7 +30,8 @@ type dataType struct {
 
 func serialBase(text string) string {
 	return map[string]string{
-		"smallserial": "int2", "serial2": "int2", "serial": "int4", "serial4": "int4", "bigserial": "int8", "serial8": "int8",
+		"smallserial": "int2", "serial2": "int2", "serial": "int4", "serial4": "int4", "bigserial": "int8",
+		"serial8": "int8",
 	}[strings.ToLower(text)]
 }
 

@@ -52,7 +52,8 @@ func (s *statement) checkViews() {
 	for table, views := range s.orphaned {
 		for _, view := range views {
 			if !s.Gone(view.Name) {
-				s.fail("The view %s uses %s, which is gone by then. Drop the view first, and make it again.", view.Name, table)
+				s.fail("The view %s uses %s, which is gone by then. Drop the view first, and make it again.",
+					view.Name, table)
 			}
 		}
 	}
@@ -63,7 +64,7 @@ func (s *statement) addColumn(ctx context.Context, c *engine.Change) {
 	needsNoRows := func(problem string) {
 		s.Misfits = append(s.Misfits, engine.Misfit{Where: "1 = 1", Problem: "The table has rows, so " + problem + "."})
 	}
-	value := slices.DeleteFunc(s.Lex(c.Value), func(term string) bool { return strings.Contains("()+-", term) })
+	value := slices.DeleteFunc(s.Lex(c.Value), func(term string) bool { return strings.Trim(term, "()+-") == "" })
 	constant := len(value) == 1 && !strings.HasPrefix(value[0], "CURRENT_") && !s.Lex(c.Value).Has("( )") ||
 		value.Begins("CAST") && len(value) == 4
 	switch {
@@ -83,7 +84,8 @@ func (s *statement) addColumn(ctx context.Context, c *engine.Change) {
 		}
 	}
 	strict := s.value(ctx, "SELECT strict FROM pragma_table_list WHERE name = ?", s.Stored.Name) == "1"
-	if strict && !slices.Contains([]string{"INT", "INTEGER", "REAL", "TEXT", "BLOB", "ANY"}, strings.ToUpper(column.Type)) {
+	if strict && !slices.Contains([]string{"INT", "INTEGER", "REAL", "TEXT", "BLOB", "ANY"},
+		strings.ToUpper(column.Type)) {
 		s.fail("A STRICT table has no type %s.", column.Type)
 	}
 	if strict || c.Terms.Has("CHECK") || column.Expression != "" && !column.Nullable {
@@ -164,7 +166,8 @@ func (s *statement) searchParts(terms engine.Terms, column string) {
 		if len(part) > 0 && !part[:1].Names(column) && !part.Has("AS (") && part.After("(").Names(column) {
 			s.fail("A constraint of the table uses %s.", column)
 		}
-		if start = i + 1; depth < 0 {
+		start = i + 1
+		if depth < 0 {
 			return
 		}
 	}

@@ -61,7 +61,8 @@ func (s *Script) Foretell(ctx context.Context, ddl *engine.DDL) (engine.Forecast
 		s.journal = st.value(ctx, "SELECT journal_mode FROM pragma_journal_mode")
 	}
 	blocks := "reads and writes"
-	if st.Lock = "EXCLUSIVE"; s.journal == "wal" {
+	st.Lock = "EXCLUSIVE"
+	if s.journal == "wal" {
 		st.Lock, blocks = "WRITE", "writes"
 	}
 	if st.Work != engine.WorkNone {
@@ -147,7 +148,8 @@ func (s *statement) dropRows() {
 			strings.Join(from, ", "), strings.Join(to, ", "), s.dialect.QuoteName(s.Stored))
 		if key.OnDelete != "" {
 			misfit.Altered = true
-			misfit.Problem = "ON DELETE " + key.OnDelete + " reaches the rows of " + key.From.Name + " that refer to it."
+			misfit.Problem = "ON DELETE " + key.OnDelete + " reaches the rows of " + key.From.Name +
+				" that refer to it."
 		}
 		s.Misfits = append(s.Misfits, misfit)
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
-	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/catalog"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqltree"
 )
 
@@ -46,8 +45,10 @@ func (s *statement) alter(ctx context.Context, a *sqltree.Alter) error {
 		return s.other(ctx)
 	}
 	t, err := find(ctx, a.Name.Object())
-	if t == nil {
-		s.absent(a.Name, a.Guarded)
+	if t == nil && err == nil {
+		return s.alterUnlisted(ctx, a)
+	}
+	if err != nil {
 		return err
 	}
 	s.concern(ctx, t)
@@ -61,6 +62,18 @@ func (s *statement) alter(ctx context.Context, a *sqltree.Alter) error {
 		}
 	}
 	return e.finish(ctx)
+}
+
+// alterUnlisted judges a name that is no table's. Some servers let ALTER TABLE set the options of a sequence or an
+// index.
+func (s *statement) alterUnlisted(ctx context.Context, a *sqltree.Alter) error {
+	if s.made[a.Name.Last()] {
+		return s.other(ctx)
+	}
+	reshapes := slices.ContainsFunc(a.Actions,
+		func(action *sqltree.Action) bool { return action.Kind != sqltree.Setting })
+	s.missing(!reshapes && a.Kind == "TABLE", a.Guarded, "There is no %s.", s.tree.Text(a.Name))
+	return nil
 }
 
 func (e *edit) renameObject(a *sqltree.Alter, to string) {
@@ -149,7 +162,8 @@ func (e *edit) rechecks(unenforced []string) (changes []*engine.Change) {
 		for _, index := range e.table.Indexes {
 			if index.Unique && slices.Contains(index.Columns, c.New.Name) {
 				index.Columns, index.Primary = e.keySQL(index.Columns), false
-				changes = append(changes, &engine.Change{Kind: engine.ChangeAdd, Index: &index, Compared: allSet(index.Columns)})
+				changes = append(changes, &engine.Change{Kind: engine.ChangeAdd, Index: &index,
+					Compared: allSet(index.Columns)})
 			}
 		}
 		for _, check := range e.table.Checks {
@@ -226,106 +240,4 @@ func (e *edit) rename(ctx context.Context, a *sqltree.Action) error {
 	e.add(engine.ChangeRenameTable, a).Views, err = e.viewsOn(ctx, e.table, "")
 	e.renameTable(e.table, to)
 	return err
-}
-
-func (e *edit) columnOf(def *sqltree.ColumnDef) engine.Column {
-	column := engine.Column{Name: def.Name.Last(), Type: e.tree.Text(def.Type), Nullable: !def.NotNull}
-	if def.Default != nil {
-		column.Default = new(e.text(def.Default))
-	}
-	switch {
-	case def.Identity:
-		column.Extra, column.Nullable = autoIncrement, false
-	case def.Generated != nil && def.Stored:
-		column.Extra, column.Expression = "generated stored", e.text(def.Generated)
-	case def.Generated != nil:
-		column.Extra, column.Expression = "generated virtual", e.text(def.Generated)
-	}
-	return column
-}
-
-func (e *edit) addColumn(ctx context.Context, node sqltree.Node, def *sqltree.ColumnDef, guarded bool) error {
-	if e.columnAt(e.table, def.Name.Last()) >= 0 {
-		e.exists(def.Name, guarded)
-		return nil
-	}
-	c := e.add(engine.ChangeAddColumn, node)
-	c.New = new(e.columnOf(def))
-	if !def.Identity {
-		c.Value = cmp.Or(e.text(def.Default), c.New.Expression, "NULL")
-	}
-	e.table.Columns = append(e.table.Columns, *c.New)
-	return e.addInline(ctx, def)
-}
-
-func (e *edit) addInline(ctx context.Context, def *sqltree.ColumnDef) error {
-	first := len(e.changes)
-	for _, constraint := range def.Constraints {
-		if err := e.addConstraint(ctx, constraint, constraint); err != nil {
-			return err
-		}
-	}
-	for _, c := range e.changes[first:] {
-		c.Inline = true
-	}
-	return nil
-}
-
-func (e *edit) alterColumn(ctx context.Context, a *sqltree.Action) (err error) {
-	t := e.table
-	at := e.columnAt(t, a.Name.Last())
-	if at < 0 {
-		e.lacks(t, a.Name.Last(), a.Guarded)
-		return nil
-	}
-	old, column := t.Columns[at], t.Columns[at]
-	c := e.add(engine.ChangeColumn, a)
-	c.Old, c.New, c.Name = &old, &column, t.origins[old.Name]
-	switch a.Kind {
-	case sqltree.DropColumn:
-		c.Kind, c.New = engine.ChangeDropColumn, nil
-	case sqltree.RenameColumn:
-		c.Kind, column.Name = engine.ChangeRenameColumn, a.NewName.Last()
-	case sqltree.SetType:
-		c.Kind, column.Type, c.Value = engine.ChangeType, e.tree.Text(a.Column.Type), e.text(a.Value)
-	case sqltree.RedefineColumn:
-		c.Kind, column = engine.ChangeType, e.columnOf(a.Column)
-		column.Type = cmp.Or(column.Type, old.Type)
-		column.Nullable = column.Nullable && !slices.Contains(catalog.PrimaryKey(&t.Table), old.Name)
-		if e.same(column.Name, old.Name) {
-			column.Name = old.Name
-		}
-	case sqltree.SetNotNull:
-		c.Kind, column.Nullable = engine.ChangeNotNull, false
-		for _, check := range t.Checks {
-			if e.forbidsNull(check.Expression, old.Name) {
-				c.Check = &check
-			}
-		}
-	case sqltree.DropNotNull:
-		column.Nullable = true
-	case sqltree.SetDefault:
-		column.Default = new(e.text(a.Value))
-	case sqltree.DropDefault:
-		column.Default = nil
-	case sqltree.SetExpression:
-		column.Expression, c.Value = e.text(a.Value), e.text(a.Value)
-	}
-	if c.Kind != engine.ChangeColumn && c.Kind != engine.ChangeNotNull {
-		c.Views, err = e.viewsOn(ctx, t, old.Name)
-	}
-	if c.New == nil {
-		e.dropColumn(t, at)
-		return err
-	}
-	if other := e.columnAt(t, column.Name); other >= 0 && other != at {
-		e.fail("%s already has a column %s.", e.step.Table, column.Name)
-	}
-	if t.Columns[at] = column; column.Name != old.Name {
-		e.renameColumn(t, old.Name, column.Name)
-	}
-	if err != nil || a.Kind != sqltree.RedefineColumn {
-		return err
-	}
-	return e.addInline(ctx, a.Column)
 }

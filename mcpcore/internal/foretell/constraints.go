@@ -49,7 +49,8 @@ func (e *edit) takeOver(index *engine.Index, name string) {
 	if old := t.Indexes[at]; !old.Unique || old.Where != "" || old.Invalid {
 		e.fail("The index %s is not unique over all rows.", name)
 	}
-	if index.Columns = e.keySQL(t.Indexes[at].Columns); index.Name == "" {
+	index.Columns = e.keySQL(t.Indexes[at].Columns)
+	if index.Name == "" {
 		index.Name = name
 	}
 	t.Indexes = slices.Delete(t.Indexes, at, at+1)

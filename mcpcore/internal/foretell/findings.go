@@ -57,7 +57,8 @@ func (s Step) Alarming() bool {
 	return slices.ContainsFunc(s.Findings, func(f Finding) bool { return f.Severity != info })
 }
 
-// Stall returns the sentence that says how the step keeps others waiting while it goes through a large table, if it does.
+// Stall returns the sentence that says how the step keeps others waiting while it goes through a large table, if it
+// does.
 func (s Step) Stall() string {
 	for _, f := range s.Findings {
 		waits := f.Code == codeBlocks || f.Code == codeLockHeld && s.Work != unknown
@@ -173,10 +174,10 @@ func rowsOf(size *engine.RowCount) string {
 	switch {
 	case size == nil:
 		return "rows"
-	case size.Estimate:
-		return fmt.Sprintf("roughly %d rows", size.Rows)
 	case size.Rows == 1:
 		return "one row"
+	case size.Estimate:
+		return fmt.Sprintf("roughly %d rows", size.Rows)
 	default:
 		return fmt.Sprintf("%d rows", size.Rows)
 	}
@@ -208,7 +209,7 @@ func severityOf(t *table) string {
 func (s *statement) conclude() {
 	v, step := &s.verdict, &s.step
 	step.Lock, step.Work = v.Lock, []string{"none", "scan", unknown, "rewrite"}[v.Work]
-	if v.Lock == "" && (v.Work == engine.WorkUnknown || s.subject != nil) {
+	if v.Lock == "" && (v.Work == engine.WorkUnknown || s.consulted && s.subject != nil) {
 		step.Lock = unknown
 	}
 	for _, failure := range v.Failures {

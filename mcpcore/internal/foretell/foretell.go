@@ -58,7 +58,8 @@ func New(ctx context.Context, lease *conns.Lease) *Teller {
 		t.probesEnd = time.Now().Add(min(maxProbesTime, time.Until(deadline)/2))
 	}
 	t.forecast = func(context.Context, *engine.DDL) (engine.Forecast, error) {
-		return engine.Forecast{Work: engine.WorkUnknown, Doubts: []string{"This engine's own rules are not known."}}, nil
+		return engine.Forecast{Work: engine.WorkUnknown, Doubts: []string{"This engine's own rules are not known."}},
+			nil
 	}
 	if foreteller, ok := lease.Conn.(engine.Foreteller); ok {
 		t.forecast = foreteller.Foretell()
@@ -74,7 +75,8 @@ type statement struct {
 	terms engine.Terms
 	step  Step
 	// verdict joins the forecasts for all of its tables.
-	verdict engine.Forecast
+	verdict   engine.Forecast
+	consulted bool
 	// subject is the first of those tables, and busy the first that holds rows today.
 	subject, busy *table
 	// backfills marks DML that may go through many rows.
@@ -155,6 +157,7 @@ func (s *statement) consult(ctx context.Context, t *table, changes ...*engine.Ch
 		forecast = engine.Forecast{Work: engine.WorkUnknown, Doubts: []string{doubt}}
 	}
 	v := &s.verdict
+	s.consulted = true
 	if v.Lock == "" {
 		v.Lock, v.Blocks, v.Safer, v.Patience = forecast.Lock, forecast.Blocks, forecast.Safer, forecast.Patience
 	}
@@ -183,8 +186,8 @@ func (s *statement) concern(ctx context.Context, t *table) {
 
 // other foretells a statement that has no node of its own.
 func (s *statement) other(ctx context.Context) error {
-	if _, creates := s.tree.Root.(*sqltree.Create); creates {
-		s.extended = true
+	if c, creates := s.tree.Root.(*sqltree.Create); creates {
+		s.extended, s.made[c.Name.Last()] = true, true
 	}
 	subjects := s.tree.Subjects()
 	for _, name := range subjects {
@@ -228,7 +231,8 @@ func (s *statement) other(ctx context.Context) error {
 
 // callsOwn reports a query that calls a routine which the script has made.
 func (s *statement) callsOwn(query *sqltree.Query) bool {
-	return s.extended && len(sqltree.All[*sqltree.Call](query)) > 0 && !s.has(engine.EffectSession, engine.EffectSequence)
+	return s.extended && len(sqltree.All[*sqltree.Call](query)) > 0 &&
+		!s.has(engine.EffectSession, engine.EffectSequence)
 }
 
 // subjectOf finds the table that a name means, or that of an index or a column.
@@ -244,5 +248,6 @@ func (s *statement) subjectOf(ctx context.Context, name sqltree.Name) (*table, e
 }
 
 func (s *statement) has(effects ...engine.Effect) bool {
-	return slices.ContainsFunc(s.shape.Findings, func(f sqlscan.Finding) bool { return slices.Contains(effects, f.Effect) })
+	return slices.ContainsFunc(s.shape.Findings,
+		func(f sqlscan.Finding) bool { return slices.Contains(effects, f.Effect) })
 }

@@ -93,7 +93,8 @@ func (s *statement) createIndex(ctx context.Context, c *sqltree.CreateIndex) err
 	change := e.add(engine.ChangeAdd, c)
 	change.Name, t.unnamed = c.Name.Last(), t.unnamed || c.Name.Empty()
 	e.addIndex(change, engine.Index{
-		Name: c.Name.Last(), Columns: s.keyTexts(c.Keys), Unique: c.Unique, Method: c.Method.Last(), Where: s.text(c.Where),
+		Name: c.Name.Last(), Columns: s.keyTexts(c.Keys), Unique: c.Unique, Method: c.Method.Last(),
+		Where: s.text(c.Where),
 	})
 	return e.finish(ctx)
 }

@@ -37,7 +37,8 @@ func (t *Teller) ask(ctx context.Context, sql string, params ...string) (rows []
 		for i, value := range values {
 			row[i] = value.String()
 		}
-		if rows = append(rows, row); len(rows) == maxAnswers {
+		rows = append(rows, row)
+		if len(rows) == maxAnswers {
 			return engine.ErrStop
 		}
 		return nil
@@ -76,11 +77,13 @@ func (t *Teller) sizeOf(ctx context.Context, in *table) *engine.RowCount {
 	in.sized = true
 	counts, _ := t.lease.Conn.RowCounts(ctx, engine.Scope{Schema: in.stored.Schema, Table: in.stored.Name})
 	if count, known := counts[in.stored]; known {
-		if in.size = &count; !count.Estimate || count.Rows >= maxCounted {
+		in.size = &count
+		if !count.Estimate || count.Rows >= maxCounted {
 			return in.size
 		}
 	}
-	text, err := t.first(ctx, "SELECT COUNT(*) FROM ("+t.selectOne(maxCounted, t.dialect.QuoteName(in.stored))+") counted")
+	text, err := t.first(ctx, "SELECT COUNT(*) FROM ("+t.selectOne(maxCounted,
+		t.dialect.QuoteName(in.stored))+") counted")
 	if rows, _ := strconv.ParseInt(text, 10, 64); err == nil {
 		in.size = &engine.RowCount{Rows: rows, Estimate: rows == maxCounted}
 	}

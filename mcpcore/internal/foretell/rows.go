@@ -44,26 +44,35 @@ func newLayer(t *table) layer {
 
 // source returns SQL for the future rows of t under a label, with the columns that the expressions use.
 func (t *Teller) source(in *table, label string, expressions ...string) (sql string, ok bool) {
-	sql, ok = t.layered(in, in.layers, t.used(newLayer(in).columns, expressions))
+	sql, ok = t.layered(in, in.layers, t.used(newLayer(in).columns, expressions), maxLayers)
 	return sql + " " + t.dialect.Quote(label), ok && !in.vague && len(sql) <= maxSourceBytes
 }
 
+// used returns those of the columns whose names appear in the expressions, in any case.
 func (t *Teller) used(columns, expressions []string) []string {
-	return slices.DeleteFunc(slices.Clone(columns), func(column string) bool {
-		return !slices.ContainsFunc(expressions, func(text string) bool { return t.uses(text, column) })
-	})
+	named := map[string]bool{}
+	for _, text := range expressions {
+		for _, token := range t.tokens(text) {
+			named[strings.ToLower(token.Text)] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(columns), func(column string) bool { return !named[strings.ToLower(column)] })
 }
 
 // layered leaves out the layers that do not bear on the wanted columns.
-func (t *Teller) layered(in *table, layers []layer, wanted []string) (sql string, ok bool) {
+func (t *Teller) layered(in *table, layers []layer, wanted []string, depth int) (sql string, ok bool) {
 	bearing := func(l layer) bool {
-		return l.keep != "" || slices.ContainsFunc(wanted, func(name string) bool { _, sets := l.values[name]; return sets })
+		return l.keep != "" || slices.ContainsFunc(wanted,
+			func(name string) bool { _, sets := l.values[name]; return sets })
 	}
 	for len(layers) > 0 && !bearing(layers[len(layers)-1]) {
 		layers = layers[:len(layers)-1]
 	}
 	if len(layers) == 0 {
 		return t.dialect.QuoteName(in.stored), true
+	}
+	if depth == 0 {
+		return "", false
 	}
 	top := layers[len(layers)-1]
 	items, inputs := []string{"1 AS any_row"}, []string{top.keep}
@@ -77,12 +86,12 @@ func (t *Teller) layered(in *table, layers []layer, wanted []string) (sql string
 		}
 		items, inputs = append(items, value+" AS "+t.dialect.Quote(name)), append(inputs, value)
 	}
-	inner, ok := t.layered(in, layers[:len(layers)-1], t.used(top.columns, inputs))
+	inner, ok := t.layered(in, layers[:len(layers)-1], t.used(top.columns, inputs), depth-1)
 	sql = "(SELECT " + strings.Join(items, ", ") + " FROM " + inner + " " + t.dialect.Quote(top.label)
 	if top.keep != "" {
 		sql += " WHERE " + top.keep
 	}
-	return sql + ")", ok && strings.Count(sql, " AS any_row") <= maxLayers
+	return sql + ")", ok
 }
 
 // write follows DML, so that a later constraint is tried on the rows as a backfill leaves them.
@@ -120,7 +129,8 @@ func (s *statement) write(ctx context.Context, w *sqltree.Write) error {
 func (s *statement) follow(ctx context.Context, w *sqltree.Write, t *table, target *sqltree.Table) error {
 	plain, err := s.isPlain(ctx, w, target)
 	fires := slices.ContainsFunc(slices.Concat(t.Triggers, t.Rules), func(trigger engine.Trigger) bool {
-		return w.Verb == sqltree.Merge || len(w.Conflicts) > 0 || w.Replaces || slices.Contains(trigger.Events, string(w.Verb))
+		return w.Verb == sqltree.Merge || len(w.Conflicts) > 0 || w.Replaces ||
+			slices.Contains(trigger.Events, string(w.Verb))
 	})
 	s.stirred = s.stirred || t.Kind == engine.View || fires
 	for _, key := range s.keysOf(t.Name) {
@@ -169,7 +179,8 @@ func (s *statement) assign(t *table, l layer, w *sqltree.Write, plain bool) {
 			case w.Where == nil:
 				l.values[column] = "CASE WHEN 1 = 1 THEN " + value + " ELSE " + s.dialect.Quote(column) + " END"
 			default:
-				l.values[column] = "CASE WHEN " + s.text(w.Where) + " THEN " + value + " ELSE " + s.dialect.Quote(column) + " END"
+				l.values[column] = "CASE WHEN " + s.text(w.Where) + " THEN " + value + " ELSE " +
+					s.dialect.Quote(column) + " END"
 			}
 		}
 	}

@@ -24,6 +24,8 @@ type schema struct {
 	// gone holds, in lower case, the names of the objects that were dropped or replaced.
 	gone  map[string]bool
 	views []*view
+	// made holds the names of the other objects that the script has made.
+	made map[string]bool
 	// home is the schema of a new table whose name has none.
 	home string
 	// path, unless nil, is where the script has said that names are looked up. Lost says that this is not known,
@@ -38,7 +40,7 @@ type schema struct {
 }
 
 func newSchema(stored *route.Tables) schema {
-	return schema{stored: stored, met: map[engine.Name]*table{}, gone: map[string]bool{}}
+	return schema{stored: stored, met: map[engine.Name]*table{}, gone: map[string]bool{}, made: map[string]bool{}}
 }
 
 // A table is a table or a view.

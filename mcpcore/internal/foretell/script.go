@@ -29,7 +29,8 @@ func Takes(sql string, d *engine.Dialect) bool {
 		return !s.terms.Begins("SELECT", "WITH", "EXPLAIN", "(")
 	}
 	// An option of EXPLAIN before a query or DML may look like maintenance.
-	return s.has(engine.EffectAdmin, engine.EffectLock) && !s.terms.Has("SELECT", "INSERT", "DELETE", "MERGE", "SET", "CREATE")
+	return s.has(engine.EffectAdmin, engine.EffectLock) &&
+		!s.terms.Has("SELECT", "INSERT", "DELETE", "MERGE", "SET", "CREATE")
 }
 
 // TellScript foretells the statements of a script. If it has to stop early, stoppedAt is the first line left out.

@@ -33,8 +33,6 @@ func (t *Teller) same(a, b string) bool {
 	return a == b || t.dialect.Fold == engine.FoldNone && strings.EqualFold(a, b)
 }
 
-func (t *Teller) quote(name string) string { return sqlscan.QuoteIfNeeded(name, t.dialect) }
-
 // uses reports whether text, which is an expression or the bare name of a column, names that column.
 func (t *Teller) uses(text, column string) bool {
 	return t.same(text, column) || t.renamed(text, column, column+"_") != text
@@ -42,14 +40,16 @@ func (t *Teller) uses(text, column string) bool {
 
 // renamed returns an expression with a new name for a column.
 func (t *Teller) renamed(text, from, to string) string {
-	tokens := t.tokens(text)
-	for i, token := range slices.Backward(tokens) {
+	var out strings.Builder
+	tokens, copied := t.tokens(text), 0
+	for i, token := range tokens {
 		called := i+1 < len(tokens) && tokens[i+1].Is("(") || i > 0 && tokens[i-1].Is("::")
 		if token.IsName() && !called && t.same(token.Name(t.dialect), from) {
-			text = text[:token.Start] + t.dialect.Quote(to) + text[token.End:]
+			out.WriteString(text[copied:token.Start] + t.dialect.Quote(to))
+			copied = token.End
 		}
 	}
-	return text
+	return out.String() + text[copied:]
 }
 
 // change returns a change that the node spells.
@@ -73,7 +73,8 @@ func (s *statement) keyTexts(keys []sqltree.Order) (texts []string) {
 			continue
 		}
 		var value sqltree.Node = key.Value
-		if loose, ok := value.(*sqltree.Opaque); ok && len(loose.Parts) > 0 && loose.Parts[0].Extent().Start == key.Start {
+		if loose, ok := value.(*sqltree.Opaque); ok && len(loose.Parts) > 0 &&
+			loose.Parts[0].Extent().Start == key.Start {
 			value = loose.Parts[0]
 		}
 		texts = append(texts, s.tree.Text(value))

@@ -77,6 +77,7 @@ func (s *statement) noteCommit() {
 			"first, and a later failure undoes neither.")
 	case s.Script && !s.toldCommits && !s.Separate:
 		s.toldCommits = true
-		s.find(codeCommits, info, "", "It commits by itself, as do others like it, so a later failure does not undo it.")
+		s.find(codeCommits, info, "",
+			"It commits by itself, as do others like it, so a later failure does not undo it.")
 	}
 }

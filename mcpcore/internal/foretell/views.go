@@ -37,7 +37,6 @@ func (s *statement) createView(ctx context.Context, c *sqltree.CreateView) error
 	s.tryQuery(ctx, c.Query, reads)
 	if old != nil {
 		s.remove(old)
-		s.doubt("A view may be replaced only under the server's conditions on its columns, which were not checked.")
 	}
 	s.tables, s.views = append(s.tables, made), append(s.views, &view{made, reads})
 	_, err = s.consult(ctx, made)
@@ -47,14 +46,15 @@ func (s *statement) createView(ctx context.Context, c *sqltree.CreateView) error
 // readsOf returns the columns that the statement's query uses of each table.
 func (s *statement) readsOf(ctx context.Context) (map[*table][]string, error) {
 	reads, owners := map[*table][]string{}, map[*engine.Table]*table{}
-	result, err := resolve.Statement(ctx, s.tree, func(ctx context.Context, named *sqltree.Table) (*engine.Table, error) {
-		t, err := s.table(ctx, named.Name.Object())
-		if t == nil {
-			return nil, err
-		}
-		owners[&t.Table], reads[t] = t, []string{}
-		return &t.Table, nil
-	})
+	result, err := resolve.Statement(ctx, s.tree,
+		func(ctx context.Context, named *sqltree.Table) (*engine.Table, error) {
+			t, err := s.table(ctx, named.Name.Object())
+			if t == nil {
+				return nil, err
+			}
+			owners[&t.Table], reads[t] = t, []string{}
+			return &t.Table, nil
+		})
 	if err != nil {
 		return reads, ctx.Err() // The query is too large to follow, and its trial says whether it runs.
 	}
@@ -125,7 +125,8 @@ func (s *statement) names(ctx context.Context, definition string, stored engine.
 func (s *statement) removeViews(ctx context.Context, names []engine.Name) error {
 	for len(names) > 0 {
 		v, err := s.table(ctx, names[0])
-		if names = names[1:]; v != nil {
+		names = names[1:]
+		if v != nil {
 			var more []engine.Name
 			more, err = s.viewsOn(ctx, v, "")
 			names = append(names, more...)

@@ -87,7 +87,8 @@ func (c *call) verdictOnFailure(step *int, marks *cut) *verdict {
 func (f forecasts) refuseTrial() (step int, _ error) {
 	for i, told := range f {
 		if stall := told.Stall(); stall != "" {
-			return i, engine.Errorf(engine.CodeRefused, "A dry run would really do the work, so nothing was run. %s", stall).
+			return i, engine.Errorf(engine.CodeRefused, "A dry run would really do the work, so nothing was run. %s",
+				stall).
 				WithHint("explain says what it would do, and takes no such lock.")
 		}
 	}
