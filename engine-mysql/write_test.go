@@ -66,7 +66,7 @@ func TestReturningGivesRowsCountAndKey(t *testing.T) {
 		{"INSERT INTO b (n) VALUES (5) RETURNING n", "5", engine.Result{AffectedRows: 1, InsertID: "1"}},
 		{"INSERT INTO keyless VALUES (4) RETURNING n", "4", engine.Result{AffectedRows: 1}},
 		{"INSERT INTO keyless VALUES (LAST_INSERT_ID()) RETURNING n", "1", engine.Result{AffectedRows: 1}},
-		{"UPDATE a SET n = LENGTH('RETURNING')", "", engine.Result{AffectedRows: 3}},
+		{"UPDATE a SET n = LENGTH('RETURNING')", "", engine.Result{AffectedRows: 3, IdleRows: 1}},
 	} {
 		got := table{limit: 1}
 		result, err := tx.Exec(t.Context(), statement(engine.KindWrite, c.sql), &got)
