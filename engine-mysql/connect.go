@@ -25,6 +25,8 @@ type connector struct {
 	base     *driver.Config
 	routines routineCache
 	found    foundTables
+	// hugeRows is the turn of every session's intake.
+	hugeRows chan struct{}
 	ddl      ddlWatch
 	// skipped names the options that have no effect.
 	skipped, notices sqldb.Notices
@@ -40,7 +42,7 @@ type connector struct {
 }
 
 func newConnector(cfg engine.Config) *connector {
-	c := &connector{cfg: cfg}
+	c := &connector{cfg: cfg, hugeRows: make(chan struct{}, 1)}
 	c.lifetime, c.stopKills = context.WithCancel(context.Background())
 	return c
 }
@@ -183,14 +185,15 @@ func (c *connector) dial(ctx context.Context, to host, cfg *driver.Config) (*lin
 	if err != nil {
 		return nil, err
 	}
-	listening := &listeningSocket{Conn: socket}
+	line := &link{socket: socket, severed: make(chan struct{})}
+	line.intake = &intake{Conn: socket, turn: c.hugeRows, severed: line.severed}
+	listening := &listeningSocket{intake: line.intake}
 	defer time.AfterFunc(greetingPatience, func() {
 		if !listening.heard.Load() && c.isPostgreSQL(ctx, to) {
 			cancel(errPostgreSQL)
 		}
 	}).Stop()
 	cfg.DialFunc = func(context.Context, string, string) (net.Conn, error) { return listening.forDriver(), nil }
-	line := &link{socket: socket, severed: make(chan struct{})}
 	target, err := driver.NewConnector(cfg)
 	if err == nil {
 		line.wire, err = sqldb.Connect(ctx, keeper{target, &line.driverConn})

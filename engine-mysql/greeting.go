@@ -29,12 +29,12 @@ func notMySQL(address string, why error) *engine.Error {
 
 // A listeningSocket notes whether the server has sent anything.
 type listeningSocket struct {
-	net.Conn
+	*intake
 	heard atomic.Bool
 }
 
 func (s *listeningSocket) Read(buffer []byte) (int, error) {
-	n, err := s.Conn.Read(buffer)
+	n, err := s.intake.Read(buffer)
 	if n > 0 {
 		s.heard.Store(true)
 	}

@@ -29,6 +29,7 @@ type link struct {
 	// lastUsed is when the latest call ended.
 	lastUsed time.Time
 	socket   net.Conn
+	intake   *intake
 	once     sync.Once
 	severed  chan struct{}
 }

@@ -112,11 +112,13 @@ func (r *runner) openExact(stmt engine.Statement) (*sqldb.Rows, error) {
 }
 
 func (r *runner) stream(rows *sqldb.Rows, sink engine.Sink, notify func(string)) (int64, error) {
+	sink = r.intake.meter(blamedSink{sink})
+	defer r.intake.stop()
 	if !r.connector.options.Latin1 {
-		return rows.Stream(blamedSink{sink}, r.vars.clock.converter)
+		return rows.Stream(sink, r.vars.clock.converter)
 	}
 	foreign := false
-	count, err := rows.Stream(blamedSink{sink}, func(column sqldb.ColumnType) sqldb.Converter {
+	count, err := rows.Stream(sink, func(column sqldb.ColumnType) sqldb.Converter {
 		return decoding(r.vars.clock.converter(column), func() { foreign = true })
 	})
 	switch {
@@ -138,7 +140,8 @@ func (r *runner) abandon(i *interrupter, rows *sqldb.Rows) {
 	const patience, worthReading = 50 * time.Millisecond, 256 << 10
 	defer time.AfterFunc(patience, i.interrupt).Stop()
 	size := 0
-	_, err := rows.Stream(engine.RowFunc(func(values []engine.Value) error {
+	defer r.intake.stop()
+	_, err := rows.Stream(r.intake.meter(engine.RowFunc(func(values []engine.Value) error {
 		for _, value := range values {
 			size += len(value.Bytes) + 1
 		}
@@ -146,7 +149,7 @@ func (r *runner) abandon(i *interrupter, rows *sqldb.Rows) {
 			return engine.ErrStop
 		}
 		return nil
-	}), nil)
+	})), nil)
 	if errors.Is(err, engine.ErrStop) {
 		i.interrupt()
 		select { // The server cannot send much while nothing is read.

@@ -35,7 +35,7 @@ func BenchmarkHTTP(b *testing.B) {
 		{"16 clients, with sessions", 16, sessionRevision}, {"16 clients, without", 16, newestRevision},
 		{"200 clients, with sessions", 200, sessionRevision},
 	} {
-		measures := []string{l.name + ", " + rate, l.name + ", p99, ms", l.name + ", processor time a call, ms"}
+		measures := []string{l.name + ", " + rate, l.name + ", p99, ms"}
 		rows = append(rows, measures...)
 		for c.round = range *rounds {
 			for _, s := range c.servers {
@@ -56,9 +56,9 @@ type load struct {
 	revision string
 }
 
-// measure returns the calls a second, their 99th percentile, and the server's processor time for each.
+// measure returns the calls a second, and the 99th percentile of their times.
 func (l load) measure(b *testing.B, s server, db engine.Config, rowCount int) []float64 {
-	const warmUp, duration = time.Second / 4, time.Second
+	const warmUp, duration = time.Second / 2, time.Second
 	url, stop := s.listen(b, db)
 	defer stop()
 	clients := make([]*httpClient, l.clients)
@@ -76,17 +76,14 @@ func (l load) measure(b *testing.B, s server, db engine.Config, rowCount int) []
 		group.Wait()
 		return slices.Concat(latencies...)
 	}
-	warmCalls := len(run(warmUp))
+	run(warmUp)
 	start := time.Now()
 	latencies := run(duration)
-	calls := float64(len(latencies))
-	return []float64{
-		calls / time.Since(start).Seconds(), quantile(latencies, 0.99), milliseconds(stop()) / (calls + float64(warmCalls)),
-	}
+	return []float64{float64(len(latencies)) / time.Since(start).Seconds(), quantile(latencies, 0.99)}
 }
 
-// listen starts the server on a free port. Stop, which may be called again, returns its processor time.
-func (s server) listen(b *testing.B, db engine.Config) (url string, stop func() time.Duration) {
+// listen starts the server on a free port.
+func (s server) listen(b *testing.B, db engine.Config) (url string, stop func()) {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		b.Fatal(err)
@@ -98,11 +95,10 @@ func (s server) listen(b *testing.B, db engine.Config) (url string, stop func() 
 	if err := cmd.Start(); err != nil {
 		b.Fatal(err)
 	}
-	stop = sync.OnceValue(func() time.Duration {
+	stop = func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
-		return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	})
+	}
 	for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(10 * time.Millisecond) {
 		if conn, err := net.Dial("tcp", free.Addr().String()); err == nil {
 			conn.Close()

@@ -66,3 +66,29 @@ func awaitEndless(t *testing.T, db *testdb.Database, count string) {
 		db.Await(t, count, "SELECT count(*) FROM information_schema.processlist WHERE db = DATABASE() AND info = ?", endless)
 	}
 }
+
+func TestBusyPoolHoldsUpNeitherStatusNorCancel(t *testing.T) {
+	t.Parallel()
+	for _, name := range allEngines {
+		t.Run(name, func(t *testing.T) {
+			db := newRows(t, name, rowCap)
+			client := harness.Start(t, harness.Options{Env: harness.Env{"DB_URL": db.URL(), "MAX_POOL_SIZE": "2"}})
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			ended := make(chan struct{}, 3)
+			for range cap(ended) {
+				go func() {
+					_, _ = client.Session.CallTool(ctx, &mcp.CallToolParams{Name: "query", Arguments: harness.Args{"sql": endless}})
+					ended <- struct{}{}
+				}()
+			}
+			awaitEndless(t, db, "2")
+			client.OK(t, "connection_status", nil).Want(t, "healthy", "true")
+			if len(ended) > 0 {
+				t.Error("connection_status was not answered until a slow read had ended")
+			}
+			cancel()
+			awaitEndless(t, db, "0")
+		})
+	}
+}

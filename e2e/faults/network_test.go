@@ -144,9 +144,9 @@ func TestExhaustedPool(t *testing.T) {
 		awaitSlow(t, db, true)
 		raw.Send(t, request(t, 2, "query", statement("SELECT 1")))
 		raw.Send(t, request(t, 3, "connection_status", nil))
-		for range 2 {
-			wantText(t, raw.Receive(t).Text, "stayed busy")
-		}
+		replies := raw.Receive(t).Text + raw.Receive(t).Text
+		wantText(t, replies, "stayed busy")
+		wantText(t, replies, `\"healthy\":true`)
 		release()
 		receive(t, raw, 1).Want(t, "affectedRows", "1")
 		raw.Send(t, request(t, 4, "query", statement("SELECT count(*) AS n FROM numbers")))

@@ -64,6 +64,8 @@ type Catalog struct {
 	Unreadable []Unreadable
 	// NoParts says that the database has no [Table.Parts] at all, so that no deeper read need look for them.
 	NoParts bool
+	// Whole says that it has all that the zero Scope would give, though only the columns were asked for.
+	Whole bool
 	// Unread names, in words such as "indexes", the parts of the catalog that this server or account could not give.
 	Unread []string
 }

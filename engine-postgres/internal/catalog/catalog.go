@@ -110,7 +110,7 @@ func (r *Reader) Inspect(ctx context.Context, scope engine.Scope) (*engine.Catal
 	if err != nil {
 		return nil, err
 	}
-	b.catalog.Unread = unread
+	b.catalog.Unread, b.catalog.Whole = unread, scope == engine.Scope{ColumnsOnly: true}
 	return b.finish(), nil
 }
 

@@ -26,6 +26,7 @@ type reader struct {
 	db *capi.DB
 	*objects
 	columnCache map[*object]columns
+	columnsOnly bool
 }
 
 type columns struct {
@@ -39,7 +40,7 @@ func Read(ctx context.Context, db *capi.DB, scope engine.Scope) (*engine.Catalog
 	if err != nil {
 		return nil, err
 	}
-	r := reader{db: db, objects: all, columnCache: map[*object]columns{}}
+	r := reader{db: db, objects: all, columnCache: map[*object]columns{}, columnsOnly: scope.ColumnsOnly}
 	catalog := &engine.Catalog{SearchPath: []string{mainSchema}}
 	selected := all.inScope(scope)
 	for _, source := range selected {
@@ -55,7 +56,7 @@ func Read(ctx context.Context, db *capi.DB, scope engine.Scope) (*engine.Catalog
 		}
 		catalog.Tables = append(catalog.Tables, table)
 	}
-	if !scope.NamesOnly && len(selected) > 0 {
+	if !scope.NamesOnly && !scope.ColumnsOnly && len(selected) > 0 {
 		catalog.ForeignKeys, err = r.foreignKeys(ctx, scope.Table)
 	}
 	return catalog, err
@@ -88,11 +89,14 @@ func (r *reader) describe(source *object, table *engine.Table) error {
 	if rowidKey {
 		table.Indexes = slices.Insert(table.Indexes, 0, engine.Index{Name: "PRIMARY", Columns: found.primaryKey, Unique: true, Primary: true})
 	}
-	text := ddl.ParseTable(source.sql)
-	table.Checks = text.Checks
+	var generated map[string]string
+	if !r.columnsOnly || slices.ContainsFunc(table.Columns, func(c engine.Column) bool { return c.Extra != "" }) {
+		text := ddl.ParseTable(source.sql)
+		table.Checks, generated = text.Checks, text.Generated
+	}
 	for i := range table.Columns {
 		column := &table.Columns[i]
-		column.Expression = text.Generated[column.Name]
+		column.Expression = generated[column.Name]
 		if rowidKey && column.Name == found.primaryKey[0] {
 			column.Nullable, column.Extra = false, "auto_increment"
 		}

@@ -46,8 +46,7 @@ type Reader struct {
 
 // Names returns the listed tables, perhaps with no more than their names, kinds and comments.
 func (r Reader) Names(ctx context.Context) (*Snapshot, error) {
-	names := engine.Scope{NamesOnly: true}
-	return r.cached(ctx, &r.Cache.names, names, names)
+	return r.cached(ctx, &r.Cache.names, engine.Scope{NamesOnly: true})
 }
 
 // Columns returns the listed tables, perhaps with no more than their columns and the keys of their indexes.
@@ -55,7 +54,7 @@ func (r Reader) Columns(ctx context.Context) (*Snapshot, error) {
 	columns := engine.Scope{ColumnsOnly: true}
 	finder, ok := r.Inspector.(engine.TableFinder)
 	if !ok {
-		return r.cached(ctx, &r.Cache.full, engine.Scope{}, columns)
+		return r.cached(ctx, &r.Cache.columns, columns)
 	}
 	version, err := finder.ColumnsVersion(ctx)
 	if err != nil {
@@ -69,18 +68,18 @@ func (r Reader) Columns(ctx context.Context) (*Snapshot, error) {
 
 // Full returns the listed tables in full.
 func (r Reader) Full(ctx context.Context) (*Snapshot, error) {
-	return r.cached(ctx, &r.Cache.full, engine.Scope{}, engine.Scope{})
+	return r.cached(ctx, &r.Cache.full, engine.Scope{})
 }
 
-// cached keeps scope on a slot. Where nothing can be kept, it reads only what is needed.
-func (r Reader) cached(ctx context.Context, slot *cacheSlot, scope, needed engine.Scope) (*Snapshot, error) {
+// cached keeps scope on a slot, where the database has a version.
+func (r Reader) cached(ctx context.Context, slot *cacheSlot, scope engine.Scope) (*Snapshot, error) {
 	// The version is read first, so that a change during the load makes the snapshot look old, never new.
 	version, err := r.Inspector.CatalogVersion(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if version == "" {
-		return r.Inspect(ctx, needed)
+		return r.Inspect(ctx, scope)
 	}
 	if full := r.Cache.full.at(version); full != nil {
 		return full, nil
@@ -105,6 +104,9 @@ func (r Reader) load(ctx context.Context, slot *cacheSlot, scope engine.Scope, v
 	}
 	snapshot.version = version
 	slot.kept.Store(snapshot)
+	if snapshot.Whole {
+		r.Cache.full.kept.Store(snapshot)
+	}
 	return snapshot, nil
 }
 

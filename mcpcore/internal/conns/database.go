@@ -100,18 +100,28 @@ func (d *Database) Notices() []string {
 // Use lends work a session. If a pooled session turns out to be dead, work runs once more
 // on a new one, unless it has called [Lease.NoRetry] or its statement had begun to run.
 func (d *Database) Use(ctx context.Context, work func(*Lease) error) error {
-	retry, err := d.attempt(ctx, work)
+	return d.use(ctx, work, false)
+}
+
+// UseAtOnce is Use for a look at the connection's health. If all sessions are busy, it opens one more for the purpose.
+func (d *Database) UseAtOnce(ctx context.Context, work func(*Lease) error) error {
+	return d.use(ctx, work, true)
+}
+
+func (d *Database) use(ctx context.Context, work func(*Lease) error, urgent bool) error {
+	retry, err := d.attempt(ctx, work, urgent)
 	if retry {
-		_, err = d.attempt(ctx, work)
+		_, err = d.attempt(ctx, work, urgent)
 	}
 	return err
 }
 
-func (d *Database) attempt(ctx context.Context, work func(*Lease) error) (retry bool, err error) {
-	if err := d.pool.takeSlot(ctx); err != nil {
+func (d *Database) attempt(ctx context.Context, work func(*Lease) error, urgent bool) (retry bool, err error) {
+	slot, err := d.pool.takeSlot(ctx, urgent)
+	if err != nil {
 		return false, err
 	}
-	loan := newLoan(ctx, d)
+	loan := newLoan(ctx, d, slot)
 	defer loan.end()
 	conn, reused, err := d.pool.acquire(ctx)
 	if err != nil {
@@ -119,7 +129,7 @@ func (d *Database) attempt(ctx context.Context, work func(*Lease) error) (retry 
 		return false, err
 	}
 	keep := false // stays so after a panic or an abandonment, which may have left a transaction open
-	defer func() { d.pool.release(conn, keep) }()
+	defer func() { d.pool.release(conn, keep && slot != d.pool.reserve) }()
 	loan.proceed(false)
 	lease := &Lease{Conn: conn, Database: d, loan: loan}
 	err = lease.Scrub(work(lease))

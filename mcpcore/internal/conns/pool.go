@@ -26,6 +26,8 @@ type pool struct {
 	connector engine.Connector
 	// slots holds one token for each session on loan.
 	slots chan struct{}
+	// reserve is one slot more, for a call that must not wait behind the others.
+	reserve chan struct{}
 	// maxWait bounds the wait for a slot.
 	maxWait time.Duration
 	// strangers explains a failure to connect to the wrong kind of server.
@@ -46,7 +48,9 @@ type idleConn struct {
 }
 
 func newPool(connector engine.Connector, size int, maxWait time.Duration) *pool {
-	return &pool{connector: connector, slots: make(chan struct{}, size), maxWait: maxWait}
+	return &pool{
+		connector: connector, slots: make(chan struct{}, size), reserve: make(chan struct{}, 1), maxWait: maxWait,
+	}
 }
 
 // acquire lends a session to the holder of a slot, and reports whether it has been used before and so may be stale.
@@ -75,44 +79,51 @@ func (p *pool) acquire(ctx context.Context) (conn engine.Conn, reused bool, err 
 	return conn, false, err
 }
 
-func (p *pool) takeSlot(ctx context.Context) error {
+// takeSlot returns the channel that has got its token.
+func (p *pool) takeSlot(ctx context.Context, urgent bool) (chan struct{}, error) {
 	select {
 	case p.slots <- struct{}{}:
-		return nil
+		return p.slots, nil
 	default:
+	}
+	var reserve chan struct{}
+	if urgent {
+		reserve = p.reserve
 	}
 	ctx, cancel := context.WithTimeout(ctx, p.maxWait)
 	defer cancel()
 	select {
 	case p.slots <- struct{}{}:
-		return nil
+		return p.slots, nil
+	case reserve <- struct{}{}:
+		return reserve, nil
 	case <-ctx.Done():
 		if errors.Is(ctx.Err(), context.Canceled) {
-			return ctx.Err()
+			return nil, ctx.Err()
 		}
 		busy := engine.Errorf(engine.CodeTimeout,
 			"All %d sessions of the connection pool stayed busy; nothing was sent.", cap(p.slots))
 		busy.Err = ErrBusy
-		return busy.WithHint("Try again when other calls have finished, or raise MAX_POOL_SIZE.")
+		return nil, busy.WithHint("Try again when other calls have finished, or raise MAX_POOL_SIZE.")
 	}
 }
 
 // writeOff frees the slot of an abandoned session, and reports whether it did.
 // It does so for as many as the pool holds, so that a stuck driver cannot gather sessions without end.
-func (p *pool) writeOff() bool {
+func (p *pool) writeOff(slot chan struct{}) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.writtenOff == cap(p.slots) {
 		return false
 	}
 	p.writtenOff++
-	<-p.slots
+	<-slot
 	return true
 }
 
-func (p *pool) returnSlot(writtenOff bool) {
+func (p *pool) returnSlot(slot chan struct{}, writtenOff bool) {
 	if !writtenOff {
-		<-p.slots
+		<-slot
 		return
 	}
 	p.mu.Lock()

@@ -79,7 +79,8 @@ func SuperviseHere(ctx context.Context, task func(context.Context) error, giveUp
 // A loan is one slot of a pool, in the hands of a task.
 type loan struct {
 	*supervisor
-	db *Database
+	db   *Database
+	slot chan struct{}
 	// stopWatch is nil if the task is not supervised.
 	stopWatch func() bool
 
@@ -88,12 +89,12 @@ type loan struct {
 }
 
 // newLoan watches over a slot that has been taken.
-func newLoan(ctx context.Context, db *Database) *loan {
+func newLoan(ctx context.Context, db *Database, slot chan struct{}) *loan {
 	s, supervised := ctx.Value(supervisorKey{}).(*supervisor)
 	if !supervised {
-		return &loan{supervisor: &supervisor{}, db: db}
+		return &loan{supervisor: &supervisor{}, db: db, slot: slot}
 	}
-	l := &loan{supervisor: s, db: db}
+	l := &loan{supervisor: s, db: db, slot: slot}
 	l.stopWatch = context.AfterFunc(ctx, func() {
 		time.AfterFunc(stopGrace, func() { l.abandon(ctx.Err()) })
 	})
@@ -108,7 +109,7 @@ func (l *loan) abandon(cause error) {
 	if l.returned {
 		return
 	}
-	l.writtenOff = l.db.pool.writeOff()
+	l.writtenOff = l.db.pool.writeOff(l.slot)
 	if l.abandoned {
 		return
 	}
@@ -159,5 +160,5 @@ func (l *loan) end() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.returned = true
-	l.db.pool.returnSlot(l.writtenOff)
+	l.db.pool.returnSlot(l.slot, l.writtenOff)
 }

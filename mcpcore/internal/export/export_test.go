@@ -6,8 +6,10 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/export"
@@ -177,4 +179,23 @@ func TestPassingTheSizeLimitLeavesNothing(t *testing.T) {
 	wantFailure(t, file.Row([]engine.Value{engine.TextValue("x")}), "limit of 6 bytes at row 2")
 	file.Close()
 	wantFiles(t, dir, "")
+}
+
+func TestOnlyFilesOfADeadProcessAreSwept(t *testing.T) {
+	dir := t.TempDir()
+	running, err := export.Create(dir, "running.csv", export.MaxBytes)
+	must(t, err)
+	must(t, running.Row([]engine.Value{engine.TextValue(strings.Repeat("x", 1<<17))}))
+	for _, name := range []string{"." + strings.Repeat("A", 26) + ".partial", ".mine.partial"} {
+		path, yesterday := filepath.Join(dir, name), time.Now().Add(-25*time.Hour)
+		must(t, os.WriteFile(path, []byte("half"), 0o600))
+		if runtime.GOOS == "windows" {
+			must(t, os.Chtimes(path, yesterday, yesterday))
+		}
+	}
+	export.Sweep(dir)
+	_, err = running.Publish()
+	must(t, err)
+	running.Close()
+	wantFiles(t, dir, ".mine.partial running.csv")
 }

@@ -63,6 +63,7 @@ func Create(dir, name string, maxBytes int64) (*File, error) {
 	if _, err = f.root.Lstat(f.name); err == nil {
 		err = fs.ErrExist
 	} else if errors.Is(err, fs.ErrNotExist) {
+		sweep(f.root, filepath.Dir(f.name))
 		f.tempName = filepath.Join(filepath.Dir(f.name), "."+rand.Text()+".partial")
 		f.temp, err = f.root.OpenFile(f.tempName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	}
@@ -70,6 +71,7 @@ func Create(dir, name string, maxBytes int64) (*File, error) {
 		_ = f.root.Close()
 		return nil, f.failure(err)
 	}
+	claim(f.temp)
 	f.out = bufio.NewWriterSize(f.temp, 64<<10)
 	return f, nil
 }
@@ -99,7 +101,8 @@ func (f *File) write(line []byte) error {
 
 // Publish gives the file its name, and returns its full path.
 func (f *File) Publish() (string, error) {
-	err := errors.Join(f.out.Flush(), f.temp.Sync(), f.temp.Close())
+	// The file stays open until it has its name, or a sweep could take it.
+	err := errors.Join(f.out.Flush(), f.temp.Sync())
 	if err == nil {
 		// Unlike a rename, a link fails if the name has been taken.
 		err = f.root.Link(f.tempName, f.name)

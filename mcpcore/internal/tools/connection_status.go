@@ -19,6 +19,7 @@ func statusTool() *tool {
 		name:        "connection_status",
 		description: "Show the connection's health, permission mode and tables, and the configured connections.",
 		params:      []param{dbParam()},
+		urgent:      true,
 		run:         runStatus,
 	}
 }

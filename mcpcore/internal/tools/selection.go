@@ -61,7 +61,11 @@ func withSession[T any](ctx context.Context, c *call, work func(context.Context,
 	defer cancel()
 	start := time.Now()
 	overdue := "The statement did not finish within %d ms and was stopped."
-	err := c.db.Use(ctx, func(lease *conns.Lease) (err error) {
+	use := c.db.Use
+	if c.tool.urgent {
+		use = c.db.UseAtOnce
+	}
+	err := use(ctx, func(lease *conns.Lease) (err error) {
 		c.trail.dialect = lease.Conn.Dialect()
 		result, err = work(ctx, lease)
 		if err != nil && !lease.Conn.Usable() {

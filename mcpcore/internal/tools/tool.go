@@ -16,6 +16,7 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/approval"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/audit"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/export"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/replay"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/undo"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/write"
@@ -35,6 +36,8 @@ type tool struct {
 	saved bool
 	// undoes marks the tool that UNDO=off rules out.
 	undoes bool
+	// urgent marks a tool that does not wait for a busy pool.
+	urgent bool
 	// connection, unless empty, is the only connection that the tool runs on.
 	connection string
 	// run returns a struct with the fields of the reply, which go with the error's if it fails.
@@ -101,6 +104,9 @@ func NewSet(s *settings.Settings, registry *conns.Registry, engines []engine.Eng
 	var err error
 	if set.records, err = undo.NewStore(s.UndoDir); err != nil {
 		return nil, err
+	}
+	if s.ExportDir != "" {
+		export.Sweep(s.ExportDir)
 	}
 	if s.Audit != nil {
 		set.audit = audit.New(s.Audit)

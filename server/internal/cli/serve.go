@@ -28,7 +28,7 @@ const demoWaitingMessage = `The demo is waiting for an MCP client on standard in
 // One client never needs this much for long, whereas a shared server may.
 const softMemoryLimit = 96 << 20
 
-// gcPercent is twice Go's own, with which one client's small heap is collected after every second long reply.
+// gcPercent is twice Go's own, with which a small heap is collected after every second long reply.
 const gcPercent = 200
 
 func (p *Program) serve(ctx context.Context, a *app) error {
@@ -36,10 +36,10 @@ func (p *Program) serve(ctx context.Context, a *app) error {
 		stop := p.consoleBeside(ctx, a)
 		defer stop()
 	}
+	p.tuneCollector(!a.ServeHTTP)
 	if a.ServeHTTP {
 		return httpserve.Serve(ctx, a.HTTP, a.core, a.metrics, a.log)
 	}
-	p.tuneCollector()
 	switch {
 	case !p.IsTerminal(p.Stdin):
 	case a.demoDir != "":
@@ -53,12 +53,12 @@ func (p *Program) serve(ctx context.Context, a *app) error {
 	return stdio.Serve(ctx, a.core.Session(settings.Caller{Name: "stdio", Local: true}), in, p.Stdout)
 }
 
-// tuneCollector suits the collector to one client, except where the operator has set Go's own variables.
-func (p *Program) tuneCollector() {
+// tuneCollector suits the collector to a small heap, except where the operator has set Go's own variables.
+func (p *Program) tuneCollector(oneClient bool) {
 	unset := func(name string) bool {
 		return !slices.ContainsFunc(p.Environ, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
 	}
-	if unset("GOMEMLIMIT") {
+	if oneClient && unset("GOMEMLIMIT") {
 		debug.SetMemoryLimit(softMemoryLimit)
 	}
 	if unset("GOGC") {
