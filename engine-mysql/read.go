@@ -51,7 +51,8 @@ func (s *session) rolledBack(ctx context.Context, work func(*interrupter) error)
 
 // withTimeout backs up the server's own timer, which it lets fire first.
 func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	if timeout <= 0 {
+	deadline, bounded := ctx.Deadline()
+	if timeout <= 0 || bounded && time.Until(deadline) <= timeout {
 		return ctx, func() {}
 	}
 	return context.WithTimeout(ctx, timeout+100*time.Millisecond)

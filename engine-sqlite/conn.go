@@ -51,7 +51,8 @@ func (c *conn) refresh() error {
 
 // watch runs work within the bounds of ctx and stmt, and translates its failure.
 func (c *conn) watch(ctx context.Context, stmt engine.Statement, work func(context.Context) error) error {
-	if stmt.Timeout > 0 {
+	deadline, bounded := ctx.Deadline()
+	if stmt.Timeout > 0 && (!bounded || time.Until(deadline) > stmt.Timeout) {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, stmt.Timeout)
 		defer cancel()

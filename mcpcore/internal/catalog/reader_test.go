@@ -1,6 +1,7 @@
 package catalog_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -140,12 +141,22 @@ func TestResolve(t *testing.T) {
 	}
 }
 
-func TestOnlyWhatIsNeededIsReadWhereNothingIsKept(t *testing.T) {
-	whole := engine.Table{Name: engine.Name{Name: "t"}, Parts: []engine.Name{{Name: "t_2026"}}}
-	for version, wantParts := range map[string]int{"": 0, "1": 1} {
-		got, err := readerOf(&catalogtest.Inspector{Version: version, Catalog: engine.Catalog{Tables: []engine.Table{whole}}}).Columns(t.Context())
-		if err != nil || len(got.Tables[0].Parts) != wantParts {
-			t.Errorf("at version %q: got %v, %v, want %d parts", version, got, err, wantParts)
+func TestColumnsAreReadAloneUnlessAllIsAtHand(t *testing.T) {
+	whole := []engine.Table{{Name: engine.Name{Name: "t"}, Parts: []engine.Name{{Name: "t_2026"}}}}
+	for version, wantReads := range map[string]int64{"": 4, "1": 2} {
+		inspector := &catalogtest.Inspector{Version: version, Catalog: engine.Catalog{Tables: whole}}
+		reader := readerOf(inspector)
+		for i, read := range []func(context.Context) (*catalog.Snapshot, error){
+			reader.Columns, reader.Columns, reader.Full, reader.Columns,
+		} {
+			got, err := read(t.Context())
+			wantWhole := i == 2 || i == 3 && version != ""
+			if err != nil || (got.Tables[0].Parts != nil) != wantWhole {
+				t.Errorf("read %d at version %q: got %v, %v", i, version, got, err)
+			}
+		}
+		if reads := inspector.Reads.Load(); reads != wantReads {
+			t.Errorf("at version %q: %d reads, want %d", version, reads, wantReads)
 		}
 	}
 }

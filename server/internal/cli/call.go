@@ -15,7 +15,7 @@ import (
 
 // call runs one tool as a client would, or lists the tools.
 func (p *Program) call(ctx context.Context, a *app, line *commandLine) error {
-	p.tuneCollector()
+	p.tuneCollector(true)
 	session, err := p.connectClient(ctx, a)
 	if err != nil {
 		return err

@@ -11,6 +11,9 @@ import (
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/delivery"
 )
 
+// shortReply is room for the reply to most calls.
+const shortReply = 512
+
 // A Peer runs the tool calls of one client.
 type Peer struct {
 	// Slots, unless nil, bounds the calls that run or whose replies are being written. The others wait.
@@ -60,7 +63,7 @@ func (p *Peer) run(ctx context.Context, call *Call, caller Caller) {
 		p.end(call.ID) // first, as the client may use the id again at once
 		response := &jsonrpc.Response{ID: call.ID, Error: err}
 		if err == nil {
-			response.Result, response.Error = sdkjson.Append(nil, result, sdkjson.SortMapKeys)
+			response.Result, response.Error = sdkjson.Append(make([]byte, 0, shortReply), result, sdkjson.SortMapKeys)
 		}
 		caller.Respond(response)
 		if hasSlot {
