@@ -148,7 +148,8 @@ func TestApprovalLapsesWhenTheRowsDiffer(t *testing.T) {
 
 func TestScriptCanBeApproved(t *testing.T) {
 	client := harness.Start(t, withViews(demo(harness.Env{"CONFIRM_WRITES": "always", "PERMISSION_MODE": "full"})))
-	for _, script := range []string{"DELETE FROM reviews;\nDROP TABLE reviews;", "BEGIN;\nCREATE TABLE t (a);\nCOMMIT;"} {
+	scripts := []string{"DELETE FROM reviews;\nDROP TABLE reviews;", "BEGIN;\nCREATE TABLE t (a);\nCOMMIT;"}
+	for _, script := range scripts {
 		args := harness.Args{"script": script}
 		client.OK(t, answerTool, yes(askFor(t, client, "transaction", args)))
 		client.OK(t, "transaction", args)
@@ -168,7 +169,8 @@ const annsToken, bobsToken = "anns-token-0123456789", "bobs-token-0123456789"
 func startTeam(t *testing.T, env harness.Env) *harness.HTTP {
 	t.Helper()
 	config := filepath.Join(t.TempDir(), "team.toml")
-	text := "confirm_writes = 'always'\n[tokens.ann]\ntoken = '" + annsToken + "'\n[tokens.bob]\ntoken = '" + bobsToken + "'"
+	text := "confirm_writes = 'always'\n" +
+		"[tokens.ann]\ntoken = '" + annsToken + "'\n[tokens.bob]\ntoken = '" + bobsToken + "'"
 	if err := os.WriteFile(config, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -194,7 +196,7 @@ func TestExhibitsKeepMasksAndHiddenTables(t *testing.T) {
 	for tool, args := range map[string]harness.Args{
 		"schema":      {},
 		"execute":     {"sql": "UPDATE customers SET email = 'none' WHERE id = 1"},
-		"transaction": {"sqls": []string{"INSERT INTO customers (name, email, city, country) VALUES (1, char(64), 3, 4)"}},
+		"transaction": {"sqls": []string{"INSERT INTO customers VALUES (999, 1, char(64), 3, 4, '2025-01-01')"}},
 	} {
 		reply, exhibit := show(t, client, tool, args)
 		if exhibit.JSON("diagram")+exhibit.JSON("trial") == "" {

@@ -53,7 +53,8 @@ func (c console) send(t *testing.T, path, body string, headers map[string]string
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	if policy := response.Header.Get("Content-Security-Policy"); err != nil || !strings.Contains(policy, "frame-ancestors") {
+	policy := response.Header.Get("Content-Security-Policy")
+	if err != nil || !strings.Contains(policy, "frame-ancestors") {
 		t.Errorf("%s has the policy %q: %v", path, policy, err)
 	}
 	return response.StatusCode, harness.Reply{Text: string(text)}

@@ -99,7 +99,8 @@ func (p *Pending[Terms, Shown]) Unanswered() []Write[Terms, Shown] {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.dropExpired()
-	return slices.DeleteFunc(slices.Clone(p.writes), func(w Write[Terms, Shown]) bool { return w.verdict != Unanswered })
+	answered := func(w Write[Terms, Shown]) bool { return w.verdict != Unanswered }
+	return slices.DeleteFunc(slices.Clone(p.writes), answered)
 }
 
 func (p *Pending[Terms, Shown]) find(match func(Write[Terms, Shown]) bool) int {

@@ -81,7 +81,9 @@ func offerView(shared *mcp.ServerCapabilities) *mcp.ServerCapabilities {
 }
 
 // greet tells a client that shows views that the server has one.
-func (s *service) greet(ctx context.Context, method string, req mcp.Request, sdk mcp.MethodHandler) (mcp.Result, error) {
+func (s *service) greet(
+	ctx context.Context, method string, req mcp.Request, sdk mcp.MethodHandler,
+) (mcp.Result, error) {
 	result, err := sdk(ctx, method, req)
 	if err != nil || !s.requester(req).View {
 		return result, err

@@ -64,8 +64,11 @@ func answerTool() *tool {
 		name:        AnswerTool,
 		description: "Pass on a person's answer from the view.",
 		effect:      changesSession,
-		params:      []param{{name: "ticket", kind: text, required: true}, {name: "approve", kind: boolean, required: true}},
-		run:         runAnswer,
+		params: []param{
+			{name: "ticket", kind: text, required: true},
+			{name: "approve", kind: boolean, required: true},
+		},
+		run: runAnswer,
 	}
 }
 

@@ -22,16 +22,16 @@ type Page struct {
 }
 
 // Chat returns the MCP App.
-var Chat = sync.OnceValue(func() Page { return assemble("chat.js", "", "views.css") })
+var Chat = sync.OnceValue(func() Page { return assemble("chat.js", "") })
 
 // Console returns the console.
 var Console = sync.OnceValue(func() Page {
 	const policy = "; connect-src 'self'; require-trusted-types-for 'script'"
-	return assemble("console.js", policy, "views.css", "console.css")
+	return assemble("console.js", policy, "console.css")
 })
 
 // Locked returns what the console shows without its token.
-var Locked = sync.OnceValue(func() Page { return assemble("locked.js", "", "views.css", "console.css") })
+var Locked = sync.OnceValue(func() Page { return assemble("locked.js", "", "console.css") })
 
 const document = `<!doctype html>
 <html lang="en">
@@ -49,7 +49,8 @@ const document = `<!doctype html>
 </html>
 `
 
-func assemble(entry, morePolicy string, sheets ...string) Page {
+func assemble(entry, morePolicy string, moreSheets ...string) Page {
+	sheets := append([]string{"base.css", "table.css", "chart.css", "plan.css", "schema.css"}, moreSheets...)
 	var style strings.Builder
 	for _, sheet := range sheets {
 		style.WriteString(read(sheet))

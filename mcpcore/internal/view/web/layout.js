@@ -1,6 +1,6 @@
 // Places a diagram's tables in columns, each to the right of those that it refers to.
 
-/** These are repeated in the rules for .box in views.css. */
+/** These are repeated in the rules for .box in schema.css. */
 export const BOX = { width: 184, head: 30, row: 19, foot: 6 };
 const GAP = { x: 52, y: 18 };
 const TALLEST_COLUMN = 760;

@@ -32,7 +32,7 @@ export function callsPage() {
 
   /** @param {Summary} call */
   async function open(call) {
-    const key = `${call.id} ${call.running}`;
+    const key = `${call.id} ${call.time} ${call.running}`;
     if (key === drawn) return;
     drawn = key;
     offered = undefined;
@@ -54,7 +54,8 @@ export function callsPage() {
   function add(call) {
     const opener = button("", () => {
       chosen = row.item === list.firstChild ? 0 : call.id;
-      open(row.call);
+      current = row.call;
+      open(current);
       detail.scrollIntoView({ block: "nearest" });
     });
     const row = { item: html("li", {}, opener), opener, call: { ...call, running: true } };
@@ -63,8 +64,12 @@ export function callsPage() {
     return row;
   }
 
+  const element = html("div", {}, none, split);
+  /** @type {Summary | undefined} */
+  let current;
   return {
-    element: html("div", {}, none, split),
+    element,
+    open: () => current && open(current),
     update({ calls, pending, pendingCount }) {
       isOpen = (ticket) => pendingCount > pending.length || pending.some(({ exhibit }) => exhibit.ticket === ticket);
       [none.hidden, split.hidden] = [calls.length > 0, calls.length === 0];
@@ -79,8 +84,8 @@ export function callsPage() {
         row.call = call;
       }
       const stays = held || (offered && isOpen(offered));
-      const current = rows.get(chosen || (stays ? Number.parseInt(drawn, 10) : 0))?.call ?? calls[0];
-      if (current) open(current);
+      current = rows.get(chosen || (stays ? Number.parseInt(drawn, 10) : 0))?.call ?? calls[0];
+      if (current && !element.hidden) open(current);
     },
   };
 }
