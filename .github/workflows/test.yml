@@ -24,6 +24,32 @@ jobs:
     with:
       module: ${{ matrix.module }}
 
+  platforms:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [macos-latest, windows-latest, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 40
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - run: git config --global core.autocrlf false # Tests compare files byte for byte.
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version: 1.26.x
+          cache-dependency-path: "*/go.sum"
+      - if: runner.os == 'macOS'
+        run: |
+          brew install bash postgresql@18
+          echo "PGBIN=$(brew --prefix postgresql@18)/bin" >>"$GITHUB_ENV"
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install -y postgresql
+      - run: .ci/platform native
+      - run: go test ./mcpcore/... ./engine-sqlite/... ./server/...
+
   lint:
     runs-on: ubuntu-latest
     steps:
@@ -69,5 +95,6 @@ jobs:
           version: v2.11.2
           install-only: true
       - run: .ci/prove-release
+      - run: .ci/prove-packages
       - run: docker build -f server/Dockerfile -t any-db-mcp .
       - run: docker run --rm any-db-mcp call --demo list_tables
