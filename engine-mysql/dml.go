@@ -13,6 +13,9 @@ import (
 
 // write runs DML. The driver gives either a statement's counts or its rows, so the text decides which to ask for.
 func (r *runner) write(stmt engine.Statement, sink engine.Sink) (engine.Result, error) {
+	if stmt.Load != nil {
+		return r.load(stmt)
+	}
 	if stmt.Verb == "SELECT" || stmt.Verb == "TABLE" || stmt.Verb == "VALUES" {
 		// It locks rows or advances a sequence: it has rows to show, and changes none.
 		_, err := r.writeWithRows(stmt, sink)

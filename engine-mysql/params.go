@@ -64,7 +64,7 @@ func (r *runner) prepare(stmt engine.Statement) (*sqldb.Stmt, []any, error) {
 		return nil, nil, err
 	}
 	key := statementKey{sql: typePlaceholders(r.rules, stmt.SQL, args)}
-	if !stmt.Copies || stmt.Verb != "INSERT" { // There each argument takes the type of its column.
+	if !stmt.Copies && stmt.Load == nil || stmt.Verb != "INSERT" { // There each argument takes the type of its column.
 		key = keyOf(key.sql, args)
 	}
 	prepared, err := r.prepared.get(r.wire, key)

@@ -29,6 +29,8 @@ type settings struct {
 	ownSQL bool
 	// restores is for statements that put rows back, whatever the mode was under which they were stored.
 	restores bool
+	// loads is for the rows of a load, in which a zero is a value and no request for a new key.
+	loads bool
 }
 
 func settingsFor(stmt engine.Statement, access access) settings {
@@ -37,6 +39,7 @@ func settingsFor(stmt engine.Statement, access access) settings {
 		want.maxRows = stmt.MaxRows
 	}
 	want.restores = stmt.Copies && stmt.Kind == engine.KindWrite
+	want.loads = stmt.Load != nil
 	return want
 }
 
@@ -122,6 +125,9 @@ func (v *variables) assignments(want settings) []assignment {
 	sqlMode := v.sqlMode
 	if want.ownSQL && (v.facts.product == mariaDB || hidesTableOptions(sqlMode)) {
 		sqlMode = "STRICT_TRANS_TABLES"
+	}
+	if want.loads {
+		sqlMode = strings.TrimPrefix(sqlMode+",NO_AUTO_VALUE_ON_ZERO", ",")
 	}
 	if want.restores {
 		sqlMode = "NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES"

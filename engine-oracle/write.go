@@ -61,7 +61,7 @@ func (t *tx) Exec(ctx context.Context, stmt engine.Statement, sink engine.Sink) 
 		return t.admin(ctx, s, stmt, sink)
 	default:
 		t.pending = true
-		if stmt.Copies { // It brings its own keys.
+		if stmt.Copies || stmt.Load != nil { // Nobody asks for its keys.
 			count, err := c.link.Exec(ctx, s.text, s.args...)
 			return engine.Result{AffectedRows: count}, err
 		}

@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -94,43 +93,4 @@ func columnCopy(columnType string) engine.ColumnCopy {
 
 func load(table, columns string, next func() []engine.Value) engine.Statement {
 	return engine.Statement{SQL: "COPY " + table + " (" + columns + ") FROM STDIN", Input: &copyText{next: next}}
-}
-
-// copyText reads rows in the text format of COPY.
-type copyText struct {
-	next    func() []engine.Value
-	pending bytes.Buffer
-}
-
-func (c *copyText) Read(p []byte) (int, error) {
-	for c.pending.Len() < len(p) {
-		row := c.next()
-		if row == nil {
-			break
-		}
-		for _, value := range row {
-			c.writeField(value)
-			c.pending.WriteByte('\t')
-		}
-		c.pending.Bytes()[c.pending.Len()-1] = '\n'
-	}
-	return c.pending.Read(p)
-}
-
-func (c *copyText) writeField(value engine.Value) {
-	const special, escapes = "\\\t\n\r", `\tnr`
-	if value.Kind == engine.Null {
-		c.pending.WriteString(`\N`)
-	}
-	for text := value.Bytes; len(text) > 0; {
-		plain := bytes.IndexAny(text, special)
-		if plain < 0 {
-			c.pending.Write(text)
-			return
-		}
-		c.pending.Write(text[:plain])
-		c.pending.WriteByte('\\')
-		c.pending.WriteByte(escapes[strings.IndexByte(special, text[plain])])
-		text = text[plain+1:]
-	}
 }

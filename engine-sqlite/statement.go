@@ -30,6 +30,9 @@ func (c *conn) run(spec engine.Statement, sink engine.Sink) (engine.Result, erro
 	if spec.Kind == engine.KindRead {
 		defer c.db.StandInCollations()()
 	}
+	if spec.Bulk {
+		return c.insertRows(spec)
+	}
 	s, err := c.prepare(spec)
 	if err != nil {
 		return engine.Result{}, err

@@ -55,6 +55,11 @@ type Statement struct {
 	Copies, Borrows bool
 	// AddedReturning marks a statement whose RETURNING clause is all the core's, and must not change what it stores.
 	AddedReturning bool
+	// Load, unless nil, marks a statement made from an [InsertForm]. It must fail rather than store another value.
+	Load *Load
+	// Bulk says that Params holds many rows of Load, one after another, and SQL is only a model. A failure
+	// that is about one of them has its number in [Error.InputLine].
+	Bulk bool
 	// Count, unless nil, asks [Tx.Exec] for the rows that change; see [CopySyntax.Counting].
 	Count *Count
 }

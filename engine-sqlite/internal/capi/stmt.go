@@ -130,6 +130,44 @@ func (s *Stmt) bind(set func(*libc.TLS, uintptr, int32, uintptr, int32, uintptr)
 	return s.db.check(set(s.tls, s.handle, int32(n), data, int32(min(len(value), MaxValueBytes+1)), transient))
 }
 
+// A Buffer is memory of SQLite's own, from which values are bound with no further copy.
+type Buffer struct {
+	stmt       *Stmt
+	start      uintptr
+	size, used int
+}
+
+// NewBuffer returns a buffer with room for size bytes. It must be closed, once the statement has stopped running.
+func (s *Stmt) NewBuffer(size int) (*Buffer, error) {
+	start := lib.Xsqlite3_malloc64(s.tls, uint64(size)+1)
+	if start == 0 {
+		return nil, s.db.check(lib.SQLITE_NOMEM)
+	}
+	return &Buffer{stmt: s, start: start, size: size}, nil
+}
+
+// BindText sets a parameter to UTF-8 text, which takes up room until the next [Buffer.Rewind].
+func (b *Buffer) BindText(n int, value []byte) error {
+	const static = 0
+	s, at := b.stmt, b.used
+	b.used += len(value)
+	copy(libc.GoBytes(b.start, b.size)[at:b.used], value)
+	return s.db.check(lib.Xsqlite3_bind_text(s.tls, s.handle, int32(n), b.start+uintptr(at), int32(len(value)), static))
+}
+
+// Rewind readies the statement to run again, with every parameter null.
+func (b *Buffer) Rewind() {
+	lib.Xsqlite3_reset(b.stmt.tls, b.stmt.handle)
+	lib.Xsqlite3_clear_bindings(b.stmt.tls, b.stmt.handle)
+	b.used = 0
+}
+
+// Close frees the memory.
+func (b *Buffer) Close() {
+	b.Rewind()
+	lib.Xsqlite3_free(b.stmt.tls, b.start)
+}
+
 // ColumnNames returns the result's column names. A change of schema can alter them at the first step.
 func (s *Stmt) ColumnNames() []string {
 	names := make([]string, lib.Xsqlite3_column_count(s.tls, s.handle))

@@ -70,8 +70,9 @@ func (csvFormat) row(dst []byte, values []engine.Value) []byte {
 }
 
 func appendField(dst, text []byte) []byte {
-	formula := looksLikeFormula(text)
-	if !formula && len(text) > 0 && !bytes.ContainsAny(text, "\",;\t\r\n") {
+	formula := needsGuard(text)
+	padded := len(bytes.TrimSpace(text)) < len(text)
+	if !formula && !padded && len(text) > 0 && !bytes.ContainsAny(text, "\",;|\t\r\n") {
 		return append(dst, text...)
 	}
 	dst = append(dst, '"')
@@ -79,6 +80,17 @@ func appendField(dst, text []byte) []byte {
 		dst = append(dst, '\'')
 	}
 	return append(append(dst, bytes.ReplaceAll(text, []byte(`"`), []byte(`""`))...), '"')
+}
+
+// needsGuard reports whether a field gets an apostrophe ahead of it. One that looks guarded already gets another.
+func needsGuard(text []byte) bool { return looksLikeFormula(bytes.TrimLeft(text, "'")) }
+
+// Unguard returns the value for which a quoted field was written.
+func Unguard(field []byte) []byte {
+	if len(field) > 0 && field[0] == '\'' && needsGuard(field) {
+		return field[1:]
+	}
+	return field
 }
 
 var negativeNumber = regexp.MustCompile(`^-\d+(\.\d+)?([eE][-+]?\d+)?$`)

@@ -23,6 +23,8 @@ type File struct {
 	// Name is the path inside the folder, or empty for text that came in a call.
 	Name string
 	Size int64
+	// Exported says that it is in the folder that only saveAs writes to.
+	Exported bool
 
 	content io.ReaderAt
 	closer  io.Closer
@@ -50,8 +52,11 @@ func (f *File) Close() error { return f.closer.Close() }
 func (f *File) Bytes(ctx context.Context) io.Reader { return &reading{file: f, ended: ctx.Err} }
 
 // Text starts a reading without any byte-order mark, in which UTF-16 that has one becomes UTF-8.
-func (f *File) Text(ctx context.Context) io.Reader {
-	return transform.NewReader(f.Bytes(ctx), unicode.BOMOverride(transform.Nop))
+func (f *File) Text(ctx context.Context) io.Reader { return f.Decoded(ctx, transform.Nop) }
+
+// Decoded is [File.Text] for a file that, unless it has a byte-order mark, needs this decoder.
+func (f *File) Decoded(ctx context.Context, decoder transform.Transformer) io.Reader {
+	return transform.NewReader(f.Bytes(ctx), unicode.BOMOverride(decoder))
 }
 
 // SHA256 returns the digest of the stored bytes, and reads whatever no reading has reached.

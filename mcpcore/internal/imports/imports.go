@@ -34,6 +34,9 @@ func Open(s *settings.Settings, name string) (*File, error) {
 			continue
 		}
 		file, err := openIn(dir, inside)
+		if err == nil {
+			file.Exported = dir != s.ImportDir
+		}
 		if !errors.Is(err, fs.ErrNotExist) {
 			return file, err
 		}

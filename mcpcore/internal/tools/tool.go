@@ -38,6 +38,8 @@ type tool struct {
 	undoes bool
 	// urgent marks a tool that does not wait for a busy pool.
 	urgent bool
+	// applies, unless nil, says whether the tool is worth offering.
+	applies func(offer) bool
 	// connection, unless empty, is the only connection that the tool runs on.
 	connection string
 	// run returns a struct with the fields of the reply, which go with the error's if it fails.
@@ -98,7 +100,7 @@ func NewSet(s *settings.Settings, registry *conns.Registry, engines []engine.Eng
 	set := &Set{settings: s, registry: registry, tools: []*tool{
 		schemaTool(), queryTool(s.ExportDir != ""), executeTool(), transactionTool(), undoTool(),
 		listTablesTool(), describeTableTool(),
-		searchSchemaTool(), profileTool(), definitionTool(),
+		searchSchemaTool(), profileTool(), definitionTool(), loadTool(), compareTool(),
 		explainTool(), diagnoseTool(), connectTool(engines), disconnectTool(), statusTool(),
 	}}
 	var err error
@@ -167,8 +169,9 @@ func (s *Set) OffersResources() bool {
 func (s *Set) List(session *conns.Session) []*mcp.Tool {
 	listed := []*mcp.Tool{}
 	for _, t := range s.tools {
-		if s.chosen(t.name) && t.usableBy(session) {
-			listed = append(listed, t.definition(offer{s.settings, session}))
+		o := offer{s.settings, session}
+		if s.chosen(t.name) && t.usableBy(session) && (t.applies == nil || t.applies(o)) {
+			listed = append(listed, t.definition(o))
 		}
 	}
 	return listed

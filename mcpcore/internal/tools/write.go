@@ -53,11 +53,13 @@ type writeRequest struct {
 	dryRun bool
 	// undoes, unless nil, is the record to take back. The only step then just describes it.
 	undoes *undo.Record
+	// loads, unless nil, is a load, which the only step just describes.
+	loads *loading
 	// rowBytes is the room for the rows that the statements return, all together.
 	rowBytes func() int
 	// starting, unless nil, is called before each step.
 	starting func(step int)
-	// digest, unless empty, is that of a script of which the steps are only a sample.
+	// digest, unless empty, is that of a script or a file of which the steps are only a sample.
 	digest string
 }
 
@@ -92,6 +94,9 @@ func (c *call) write(ctx context.Context, req writeRequest) (written, error) {
 
 // attemptWrite passes every statement through the gate and then runs them.
 func (c *call) attemptWrite(ctx context.Context, req writeRequest, approved *write.Terms) (written, error) {
+	if req.loads != nil {
+		return c.attemptLoad(ctx, req, approved)
+	}
 	if req.undoes != nil {
 		return c.attemptUndo(ctx, req, approved)
 	}

@@ -122,12 +122,13 @@ func (p *plan) guarded() bool {
 	return p.policy.MaxAffectedRows > 0 || p.policy.ConfirmWrites != settings.ConfirmNever || p.DryRun
 }
 
-// checkCount judges the rows and the effects of step i, and the effects of all the steps so far.
-func (p *plan) checkCount(i int, rows int64, effects, all *capture.Effects) error {
+func mismatch(format string, args ...any) *engine.Error {
+	return engine.Errorf(engine.CodeUnexpectedRowCount, format, args...)
+}
+
+// checkCap judges the effects of a statement, and those of all so far, by MAX_AFFECTED_ROWS.
+func (p *plan) checkCap(effects, all *capture.Effects) error {
 	total := all.Added + all.Overwritten
-	mismatch := func(format string, args ...any) *engine.Error {
-		return engine.Errorf(engine.CodeUnexpectedRowCount, format, args...)
-	}
 	switch most := p.policy.MaxAffectedRows; {
 	case most > 0 && total > most:
 		return mismatch("The write reached %s, and MAX_AFFECTED_ROWS is %d.", Rows(total), most).
@@ -137,6 +138,17 @@ func (p *plan) checkCount(i int, rows int64, effects, all *capture.Effects) erro
 			p.namer.Caveat(*effects.Uncounted())).
 			WithHint("Nothing was changed. Change the dependent rows first, or have the operator unset " +
 				"MAX_AFFECTED_ROWS.")
+	default:
+		return nil
+	}
+}
+
+// checkCount judges the rows and the effects of step i, and the effects of all the steps so far.
+func (p *plan) checkCount(i int, rows int64, effects, all *capture.Effects) error {
+	if err := p.checkCap(effects, all); err != nil {
+		return err
+	}
+	switch {
 	case p.expected(i) != nil && rows != *p.expected(i):
 		return mismatch("The statement matched %s, and expectRows is %d.", Rows(rows), *p.expected(i)).
 			WithHint("Set dryRun, without expectRows, to see which rows it matches.")

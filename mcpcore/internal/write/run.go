@@ -27,6 +27,8 @@ type Job struct {
 	// Record, unless nil, is called once, at the last moment when its failure can still keep the job from
 	// having any effect. It gets the number of rows changed, or nil if that moment is before the job runs.
 	Record func(rows *int64) error
+	// Feed, unless nil, has the rows of the last step.
+	Feed Feed
 	// Keeper, unless nil, stores what it takes to undo the job.
 	Keeper Keeper
 	// NoUndo, unless nil, is the reason to keep no record of it.
@@ -99,6 +101,9 @@ func Run(ctx context.Context, lease *conns.Lease, job Job) (*Outcome, error) {
 	p, err := newPlan(ctx, lease, job)
 	if err != nil {
 		return nil, err
+	}
+	if err := p.admitFeed(); err != nil {
+		return &Outcome{RolledBack: true}, err
 	}
 	if err := p.assess(ctx); err != nil {
 		return nil, err

@@ -131,6 +131,9 @@ func (t *transaction) exec(ctx context.Context, i int) (result engine.Result, ef
 		effects, err = t.capture.Restore(ctx, t.restore, t.vet)
 		return engine.Result{AffectedRows: int64(t.restore.Redo.Rows)}, effects, err
 	}
+	if t.isFed(i) {
+		return t.feed(ctx, i)
+	}
 	effects, err = t.capture.Step(i, func(tx engine.Tx) (err error) {
 		if t.trial != nil {
 			result, err = t.trial.exec(ctx, t, tx, i)

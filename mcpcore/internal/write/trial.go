@@ -43,6 +43,9 @@ func errKeptInTrial() error {
 			"the data with query.")
 }
 
+// skip takes the place of a step that has no preview.
+func (tr *trial) skip() { tr.previews = append(tr.previews, preview.Preview{}) }
+
 // try runs a trial. The outcome has the previews, and after a rollback any reasons to ask.
 func (p *plan) try(ctx context.Context, tr trial) (*Outcome, error) {
 	if err := tr.prepare(ctx, p); err != nil {
@@ -71,7 +74,7 @@ func (tr *trial) prepare(ctx context.Context, p *plan) (err error) {
 	tr.watches, tr.everyRowChecks = map[int]*preview.Watch{}, map[int]*preview.EveryRowCheck{}
 	for i, im := range p.impacts {
 		// What may commit is previewed only where it may have to be asked about, and so is sent as it was written.
-		if tr.blind || p.restore != nil || tr.mayCommit && !im.Overwrites || p.Steps[i].Kind != engine.KindWrite {
+		if tr.blind || p.restore != nil || p.isFed(i) || tr.mayCommit && !im.Overwrites || p.Steps[i].Kind != engine.KindWrite {
 			continue
 		}
 		if len(tr.watches) < maxPreviews {
@@ -124,7 +127,7 @@ func (tr *trial) weigh(ctx context.Context, t *transaction, i int) error {
 		tr.reasons = append(tr.reasons, Reason{i, "changes more than " + Rows(manyRows)})
 	case tr.overwritten > manyRows:
 		tr.reasons = append(tr.reasons, Reason{i, "brings the total to more than " + Rows(manyRows)})
-	case own <= 1 || rows == 0 || t.restore != nil || !t.impacts[i].Overwrites || effects.Added == own:
+	case own <= 1 || rows == 0 || t.restore != nil || t.isFed(i) || !t.impacts[i].Overwrites || effects.Added == own:
 	case check == nil:
 		tr.reasons = append(tr.reasons, Reason{i, "may change every row of a table"})
 	default:

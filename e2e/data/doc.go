@@ -1,0 +1,2 @@
+// Package data tests load and compare through the built server.
+package data

@@ -1,0 +1,152 @@
+package postgres
+
+import (
+	"bytes"
+	"context"
+	"encoding/hex"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/any-db-mcp/any-db-mcp/engine-postgres/internal/wire"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+)
+
+var _ engine.Loader = (*conn)(nil)
+
+const (
+	seconds = `(\((?P<scale>\d)\))?`
+	// copiedTypes are those whose values COPY reads in the form that replies show.
+	copiedTypes = `text|character( varying)?(\(\d+\))?|bpchar|boolean|smallint|integer|bigint|numeric(\(\d+,-?\d+\))?|real|` +
+		`double precision|date|time(stamp)?(\(\d\))? with(out)? time zone|bytea|jsonb?|uuid|interval|inet|cidr|macaddr8?|xml|` +
+		`bit( varying)?(\(\d+\))?|(int[48]|num|tsz?|tstz|date)range|point|tsvector`
+)
+
+func (*conn) TypeRules() []engine.TypeRule {
+	rule := func(pattern string, class engine.Class, scale int) engine.TypeRule {
+		return engine.TypeRule{Pattern: pattern, DataType: engine.DataType{Class: class, Scale: scale}}
+	}
+	return []engine.TypeRule{
+		rule(`text|citext|name|character varying(\((?P<size>\d+)\))?`, engine.ClassText, 0),
+		rule(`bpchar|character\((?P<size>\d+)\)`, engine.ClassPadded, 0),
+		rule(`boolean`, engine.ClassBoolean, 0),
+		rule(`smallint|integer|bigint`, engine.ClassInteger, 0),
+		rule(`money|numeric(\((?P<size>\d+),(?P<scale>\d+)\))?`, engine.ClassDecimal, -1),
+		rule(`real|double precision`, engine.ClassFloat, 0),
+		rule(`date`, engine.ClassDate, 0),
+		rule(`time`+seconds+` without time zone`, engine.ClassTime, 6),
+		rule(`timestamp`+seconds+` without time zone`, engine.ClassTimestamp, 6),
+		rule(`timestamp`+seconds+` with time zone`, engine.ClassInstant, 6),
+		rule(`bytea`, engine.ClassBytes, 0),
+		rule(`jsonb?`, engine.ClassJSON, 0),
+		rule(`uuid`, engine.ClassUUID, 0),
+		rule(`(`+copiedTypes+`)(\[\])*`, engine.ClassSpecial, 0),
+	}
+}
+
+func (*conn) DeclareType(values engine.DataType) string {
+	const mostDigits = 16383
+	if values.Class == engine.ClassDecimal && values.Size <= mostDigits {
+		return "numeric"
+	}
+	if values.Scale > 6 && values.Class >= engine.ClassTime && values.Class <= engine.ClassInstant {
+		return ""
+	}
+	return map[engine.Class]string{
+		engine.ClassText: "text", engine.ClassBoolean: "boolean", engine.ClassInteger: "bigint",
+		engine.ClassFloat: "double precision", engine.ClassDate: "date", engine.ClassTime: "time without time zone",
+		engine.ClassTimestamp: "timestamp without time zone", engine.ClassInstant: "timestamp with time zone",
+		engine.ClassBytes: "bytea", engine.ClassJSON: "jsonb", engine.ClassUUID: "uuid",
+	}[values.Class]
+}
+
+func (c *conn) InsertForm(ctx context.Context, load *engine.Load) (engine.InsertForm, error) {
+	d := c.Dialect()
+	form := load.PlainForm(d)
+	for _, column := range load.Columns {
+		if column.Extra == "auto_increment" {
+			form.Head = strings.TrimSuffix(form.Head, "VALUES (") + "OVERRIDING SYSTEM VALUE VALUES ("
+			form.Caveat = "The sequence of " + d.Quote(column.Name) + " is not moved by loaded values, and may need setval."
+			break
+		}
+	}
+	var err error
+	switch {
+	case load.Update != nil:
+		form.Tail += " ON CONFLICT (" + d.EachName(load.Key, "{}", ", ") + ") DO UPDATE SET " +
+			d.EachName(load.Update, "{} = excluded.{}", ", ")
+	case load.Key != nil:
+		form.Tail += " ON CONFLICT DO NOTHING"
+	default:
+		form.Bulk, err = c.copiesAsInsert(ctx, load)
+	}
+	return form, err
+}
+
+// copiesAsInsert reports whether COPY would do what an INSERT does. It heeds no rule, and refuses row security.
+func (c *conn) copiesAsInsert(ctx context.Context, load *engine.Load) (bool, error) {
+	copied := regexp.MustCompile("^(" + copiedTypes + ")$")
+	needsBinding := func(column engine.Column) bool { return column.Values == nil && !copied.MatchString(column.Type) }
+	isArray := func(column engine.Column) bool { return strings.HasSuffix(column.Type, "]") }
+	stores := load.Table.Kind == engine.BaseTable || load.Table.Kind == engine.PartitionedTable
+	if !stores || len(load.Table.Rules) > 0 ||
+		slices.ContainsFunc(load.Columns, needsBinding) || slices.ContainsFunc(load.Columns, isArray) {
+		return false, nil
+	}
+	secured := false
+	err := c.guarded(ctx, &engine.Statement{}, wire.Step{
+		SQL:      "SELECT relrowsecurity FROM pg_catalog.pg_class WHERE oid = pg_catalog.to_regclass($1)",
+		Params:   []wire.Param{wire.Text(c.Dialect().QuoteName(load.Table.Name))},
+		Receiver: wire.Each(func(row wire.Row) { secured = row.Bool(0) }),
+	})
+	if wire.Unsupported(err) {
+		return false, nil
+	}
+	return !secured, c.failure(ctx, err)
+}
+
+// asCopy turns a statement with many rows into a COPY of them.
+func asCopy(stmt engine.Statement, d *engine.Dialect) engine.Statement {
+	rest, width := stmt.Params, len(stmt.Load.Columns)
+	copying := load(d.QuoteName(stmt.Load.Table.Name), d.EachName(stmt.Load.Names(), "{}", ", "), func() (row []engine.Value) {
+		if len(rest) > 0 {
+			row, rest = rest[:width], rest[width:]
+		}
+		return row
+	})
+	stmt.SQL, stmt.Verb, stmt.Input, stmt.Params = copying.SQL, "COPY", copying.Input, nil
+	return stmt
+}
+
+// copyText reads rows in the text format of COPY.
+type copyText struct {
+	next    func() []engine.Value
+	pending bytes.Buffer
+}
+
+func (c *copyText) Read(p []byte) (int, error) {
+	for c.pending.Len() < len(p) {
+		row := c.next()
+		if row == nil {
+			break
+		}
+		line := c.pending.AvailableBuffer()
+		for i := range row {
+			line = append(appendCopied(line, &row[i]), '\t')
+		}
+		line[len(line)-1] = '\n'
+		c.pending.Write(line)
+	}
+	return c.pending.Read(p)
+}
+
+func appendCopied(dst []byte, value *engine.Value) []byte {
+	switch value.Kind {
+	case engine.Null:
+		return append(dst, `\N`...)
+	case engine.Binary:
+		return hex.AppendEncode(append(dst, `\\x`...), value.Bytes)
+	default:
+		return engine.AppendTabbed(dst, value.Bytes)
+	}
+}

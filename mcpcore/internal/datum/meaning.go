@@ -1,0 +1,138 @@
+package datum
+
+import (
+	"bytes"
+	"encoding/hex"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+)
+
+// A Meaning appends a text that two values share just if they mean the same. A list is given as its JSON.
+type Meaning func(dst []byte, value engine.Value) []byte
+
+// The first byte of a meaning keeps a value that was understood apart from a text that looks like the result.
+const (
+	tagNull = iota
+	tagText
+	tagBytes
+	tagUnderstood
+)
+
+// MeaningOf returns how to read the values of a column that are compared with those of another.
+func MeaningOf(own, other engine.Class) Meaning {
+	either := func(class engine.Class) bool { return own == class || other == class }
+	var understand func(dst []byte, value engine.Value) ([]byte, bool)
+	switch {
+	case IsNumber(own), IsNumber(other), either(engine.ClassBoolean):
+		understand = appendNumber
+		if either(engine.ClassBits) {
+			understand = appendBitsOrNumber
+		}
+	case IsDated(own), IsDated(other):
+		understand = appendMoment
+	case either(engine.ClassTime):
+		understand = appendClock
+	case either(engine.ClassUUID):
+		understand = appendUUID
+	case either(engine.ClassJSON):
+		understand = appendJSON
+	case either(engine.ClassPadded):
+		understand = appendUnpadded
+	case own == other:
+		understand = appendIfTyped
+	}
+	// Only where both columns could hold either does it matter whether the same bytes are text.
+	bytesAreText := own != other && either(engine.ClassBytes)
+	return func(dst []byte, value engine.Value) []byte {
+		if value.Kind == engine.Null {
+			return append(dst, tagNull)
+		}
+		if understand != nil {
+			if understood, ok := understand(append(dst, tagUnderstood), value); ok {
+				return understood
+			}
+		}
+		if value.Kind == engine.Binary && !bytesAreText {
+			return append(append(dst, tagBytes), value.Bytes...)
+		}
+		return append(append(dst, tagText), value.Bytes...)
+	}
+}
+
+func appendNumber(dst []byte, value engine.Value) ([]byte, bool) {
+	text := value.Bytes
+	switch string(text) {
+	case "true":
+		text = []byte("1")
+	case "false":
+		text = []byte("0")
+	}
+	number, ok := ParseNumber(text)
+	if !ok || number.Padded() || value.Kind == engine.Binary {
+		return dst, false
+	}
+	return number.AppendCanonical(dst), true
+}
+
+func appendBitsOrNumber(dst []byte, value engine.Value) ([]byte, bool) {
+	if value.Kind != engine.Binary {
+		return appendNumber(dst, value)
+	}
+	digits, ok := AppendBits(nil, value.Bytes)
+	if !ok {
+		return dst, false
+	}
+	return appendNumber(dst, engine.Value{Kind: engine.Int, Bytes: digits})
+}
+
+// appendIfTyped keeps a number apart from a text of the same digits.
+func appendIfTyped(dst []byte, value engine.Value) ([]byte, bool) {
+	if value.Kind != engine.Int && value.Kind != engine.Float {
+		return dst, false
+	}
+	return appendNumber(dst, value)
+}
+
+// appendMoment takes a date for its midnight, and a time with no zone for one in UTC.
+func appendMoment(dst []byte, value engine.Value) ([]byte, bool) {
+	m, ok := ParseMoment(value.Bytes)
+	if !ok {
+		return dst, false
+	}
+	m.ToUTC()
+	return m.AppendClock(m.AppendDate(dst)), true
+}
+
+func appendClock(dst []byte, value engine.Value) ([]byte, bool) {
+	m, ok := ParseClock(value.Bytes)
+	if ok && !m.Zoned {
+		return m.AppendClock(dst), true
+	}
+	// A span of more than a day may still be padded to the scale of its column.
+	span := value.Bytes
+	if bytes.Count(span, []byte(":")) == 2 && bytes.IndexByte(span, '.') > bytes.LastIndexByte(span, ':') {
+		span = bytes.TrimSuffix(bytes.TrimRight(span, "0"), []byte("."))
+	}
+	return append(dst, span...), true
+}
+
+func appendUUID(dst []byte, value engine.Value) ([]byte, bool) {
+	const size = 16
+	if value.Kind == engine.Binary && len(value.Bytes) == size {
+		return append(dst, value.Bytes...), true
+	}
+	if !IsUUID(value.Bytes) {
+		return dst, false
+	}
+	dst, err := hex.AppendDecode(dst, bytes.ReplaceAll(value.Bytes, []byte("-"), nil))
+	return dst, err == nil
+}
+
+func appendJSON(dst []byte, value engine.Value) ([]byte, bool) {
+	document, ok := decodeDocument(value.Bytes)
+	return appendDocument(dst, document), ok
+}
+
+func appendUnpadded(dst []byte, value engine.Value) ([]byte, bool) {
+	return append(dst, bytes.TrimRight(value.Bytes, " ")...), true
+}

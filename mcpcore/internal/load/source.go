@@ -1,0 +1,190 @@
+// Package load turns the rows of a file or of a query into the statements that put them into a table.
+// Package write sends those, as it does any other.
+package load
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/datum"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/gate"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/privacy"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/spool"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/tabular"
+)
+
+// A Source is rows that can be read several times, and are the same each time.
+type Source struct {
+	Columns []string
+	each    func(ctx context.Context, visit tabular.Visitor) error
+	// file is nil for the result of a query.
+	file *tabular.File
+	// declared and types are for a query: the type of each column, where that is known, on an engine of this name.
+	declared   []string
+	types      []engine.DataType
+	engineName string
+}
+
+// FromFile returns the rows of a file.
+func FromFile(file *tabular.File) *Source {
+	return &Source{Columns: file.Columns, each: file.Each, file: file}
+}
+
+// spelt reports that the values are text as people write it, and have no kinds of their own.
+func (s *Source) spelt() bool { return s.file != nil && !s.file.JSON }
+
+// unit returns the word for the place of a row.
+func (s *Source) unit() string {
+	if s.file == nil {
+		return "Row"
+	}
+	return "Line"
+}
+
+// count returns the number of rows, or one more than most if there are more.
+func (s *Source) count(ctx context.Context, most int64) (rows int64, err error) {
+	err = s.each(ctx, func(int64, []engine.Value) error {
+		if rows++; rows > most {
+			return engine.ErrStop
+		}
+		return nil
+	})
+	return rows, err
+}
+
+// FromQuery reads a result into store. The session is then free, and a second attempt at the write gets the same rows.
+func FromQuery(ctx context.Context, lease *conns.Lease, sql string, store *spool.Spool, progress func(rows int64)) (*Source, error) {
+	checked, err := lease.Check(ctx, sql, nil, gate.Query)
+	if err != nil {
+		return nil, err
+	}
+	known, err := lease.ResultColumns(ctx, checked)
+	if err != nil {
+		return nil, err
+	}
+	start := store.Size()
+	copier := &copier{store: store, known: known, private: lease.Private(), progress: progress}
+	checked.MaxCellBytes = 0
+	if err := lease.Read(ctx, checked, copier); err != nil {
+		return nil, err
+	}
+	s := &Source{Columns: copier.names, engineName: lease.Database.Type, declared: make([]string, len(copier.names))}
+	for i := range s.declared {
+		if len(known) == len(s.declared) {
+			s.declared[i] = known[i].Type
+		}
+		s.types = append(s.types, datum.TypeOf(lease.Conn, s.declared[i]))
+	}
+	s.each = func(ctx context.Context, visit tabular.Visitor) error {
+		return eachStored(ctx, store.RowsAt(start), visit)
+	}
+	return s, nil
+}
+
+func eachStored(ctx context.Context, rows *spool.Rows, visit tabular.Visitor) error {
+	for number := int64(1); ; number++ {
+		row, err := rows.Next()
+		if err == nil && number%1024 == 0 {
+			err = ctx.Err()
+		}
+		if err == nil {
+			err = visit(number, row)
+		}
+		if errors.Is(err, io.EOF) || errors.Is(err, engine.ErrStop) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// A copier is the sink of a query whose rows are to be loaded.
+type copier struct {
+	store    *spool.Spool
+	known    []conns.ResultColumn
+	private  bool
+	progress func(rows int64)
+	names    []string
+	rows     int64
+	flat     []engine.Value
+}
+
+func (c *copier) Columns(names []string) error {
+	if len(names) > tabular.MaxColumns {
+		return invalid("The query has more than the limit of %d columns.", tabular.MaxColumns)
+	}
+	seen := map[string]bool{}
+	for i, name := range names {
+		if len(c.known) == len(names) && c.known[i].Masked {
+			return errMasked(name)
+		}
+		if seen[name] {
+			return invalid("The query has two columns called %.80q.", name).WithHint("Give each a name of its own with AS.")
+		}
+		seen[name] = true
+	}
+	c.names = append([]string{}, names...)
+	return nil
+}
+
+func (c *copier) Row(values []engine.Value) error {
+	c.flat = c.flat[:0]
+	c.rows++
+	for i, value := range values {
+		value = spool.Flat(value)
+		switch {
+		case c.private && bytes.Contains(value.Bytes, []byte(privacy.Mask)):
+			return errMasked(c.names[i])
+		case value.Omitted > 0 || len(value.Bytes) > tabular.MaxLineBytes:
+			return invalid("Row %d has a value of %q past the limit of %d MB.", c.rows, c.names[i], tabular.MaxLineBytes>>20)
+		}
+		c.flat = append(c.flat, value)
+	}
+	if c.rows%10_000 == 0 {
+		c.progress(c.rows)
+	}
+	return c.store.AppendRow(c.flat)
+}
+
+func errMasked(column string) error {
+	return engine.Errorf(engine.CodeRefused, "The column %q is masked (MASK_COLUMNS), and cannot be copied.", column).
+		WithHint("Select only the other columns.")
+}
+
+func invalid(format string, args ...any) *engine.Error {
+	return engine.Errorf(engine.CodeInvalidArgument, format, args...)
+}
+
+// A flaw completes a sentence about a value that cannot be loaded.
+type flaw struct {
+	why, hint string
+	code      engine.Code
+}
+
+func (f *flaw) Error() string { return f.why }
+
+func flawf(format string, args ...any) *flaw {
+	return &flaw{why: fmt.Sprintf(format, args...), code: engine.CodeInvalidArgument}
+}
+
+func (f *flaw) withHint(hint string) *flaw {
+	f.hint = hint
+	return f
+}
+
+// place names the row, the column and the value of a flaw. It returns any other error as it is.
+func (s *Source) place(err error, line int64, column, shown string) error {
+	found, ok := errors.AsType[*flaw](err)
+	if !ok {
+		return err
+	}
+	failure := engine.Errorf(found.code, "%s %d, column %q: %s %s.", s.unit(), line, column, shown, found.why)
+	failure.Hint = found.hint
+	return &tabular.LineError{Line: line, Err: failure}
+}

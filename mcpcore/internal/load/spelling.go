@@ -1,0 +1,204 @@
+package load
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/datum"
+)
+
+// A choice is one of the two ways to read a column, or a set of them.
+type choice uint8
+
+// For numbers, the ways are the two decimal marks. For dates they are the two orders.
+const (
+	point, monthFirst choice = 1, 1
+	comma, dayFirst   choice = 2, 2
+	either            choice = 3
+)
+
+var groupMarks = [][]byte{{' '}, {'\''}, []byte("\u00a0"), []byte("\u202f"), []byte("\u2009"), []byte("’")}
+
+// appendNumber appends as SQL writes it a number as people do, with this decimal mark.
+func appendNumber(dst, text []byte, mark choice) (_ []byte, ok bool) {
+	decimalMark, otherMark := byte('.'), byte(',')
+	if mark == comma {
+		decimalMark, otherMark = otherMark, decimalMark
+	}
+	text, negative := cutSign(text)
+	start := len(dst)
+	if negative {
+		dst = append(dst, '-')
+	}
+	first, text := datum.Digits(text)
+	dst = append(dst, first...)
+	if separator := groupMark(text, otherMark); separator != nil {
+		if len(first) == 0 || len(first) > 3 || first[0] == '0' {
+			return dst, false
+		}
+		var group []byte
+		for bytes.HasPrefix(text, separator) {
+			group, text = datum.Digits(text[len(separator):])
+			// In India, the groups ahead of the last have two digits.
+			if len(group) != 3 && (len(group) != 2 || separator[0] != ',' || len(first) == 3) {
+				return dst, false
+			}
+			dst = append(dst, group...)
+		}
+		if len(group) != 3 {
+			return dst, false
+		}
+	}
+	if len(text) > 0 && text[0] == decimalMark {
+		dst, text = append(dst, '.'), text[1:]
+	} else if len(text) > 0 && text[0] == '.' {
+		return dst, false
+	}
+	dst = append(dst, text...)
+	_, ok = datum.ParseNumber(dst[start:])
+	return dst, ok
+}
+
+func groupMark(text []byte, otherMark byte) []byte {
+	if len(text) == 0 {
+		return nil
+	}
+	if text[0] == otherMark {
+		return text[:1]
+	}
+	for _, mark := range groupMarks {
+		if bytes.HasPrefix(text, mark) {
+			return mark
+		}
+	}
+	return nil
+}
+
+// cutSign also knows the ways in which accounts write a negative amount.
+func cutSign(text []byte) (digits []byte, negative bool) {
+	last := len(text) - 1
+	switch {
+	case last < 1:
+		return text, false
+	case text[0] == '-':
+		digits, negative = text[1:], true
+	case text[0] == '+':
+		digits = text[1:]
+	case text[0] == '(' && text[last] == ')':
+		digits, negative = text[1:last], true
+	case text[last] == '-':
+		digits, negative = text[:last], true
+	default:
+		digits, negative = bytes.CutPrefix(text, []byte("−"))
+	}
+	if len(digits) > 0 && digits[0] == '-' {
+		return nil, false
+	}
+	return digits, negative
+}
+
+// numberReadings returns the decimal marks with which text is a number, and whether they give different ones.
+func numberReadings(text []byte) (marks choice, differ bool) {
+	var pointRoom, commaRoom [40]byte
+	withPoint, pointFits := appendNumber(pointRoom[:0], text, point)
+	withComma, commaFits := appendNumber(commaRoom[:0], text, comma)
+	if pointFits {
+		marks |= point
+	}
+	if commaFits {
+		marks |= comma
+	}
+	return marks, marks == either && !bytes.Equal(withPoint, withComma)
+}
+
+const clockPattern = `(?:(?:T|,? +|,? at )(\d\d?:.*))?$`
+
+// The spellings of a date. Each has three groups for it, and one for any time.
+var (
+	yearFirstDate = regexp.MustCompile(`^(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?` + clockPattern)
+	yearLastDate  = regexp.MustCompile(`^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})` + clockPattern)
+	dayFirstDate  = regexp.MustCompile(`^(?:\pL{3,9},? )?(\d\d?)(?:st|nd|rd|th|\.)?[-/ ](\pL{3,9})\.?,?[-/ ](\d{4})` + clockPattern)
+	nameFirstDate = regexp.MustCompile(`^(?:\pL{3,9},? )??(\pL{3,9})\.?[- ](\d\d?)(?:st|nd|rd|th)?,?[- ](\d{4})` + clockPattern)
+	shortYearDate = regexp.MustCompile(`^\d\d?[-/. ](\d\d?|\pL{3,9})[-/. ]\d\d` + clockPattern)
+	dottedDate    = regexp.MustCompile(`^\d\d?\.`)
+)
+
+var monthNames = strings.Fields("january february march april may june july august september october november december")
+
+// parseSpeltDate reads a date that is not as in ISO 8601. The order matters only if the text leaves it open.
+func parseSpeltDate(text []byte, order choice) (m datum.Moment, ordered, ok bool) {
+	if len(text) > 80 {
+		return m, false, false
+	}
+	forms := []struct {
+		pattern          *regexp.Regexp
+		year, month, day int
+	}{{yearLastDate, 3, 2, 1}, {yearFirstDate, 1, 2, 3}, {dayFirstDate, 3, 2, 1}, {nameFirstDate, 3, 1, 2}}
+	for _, form := range forms {
+		groups := form.pattern.FindSubmatch(text)
+		if groups == nil {
+			continue
+		}
+		if groups[4] != nil {
+			if m, ok = datum.ParseClock(groups[4]); !ok {
+				return m, false, false
+			}
+		}
+		m.Year, m.Month, m.Day = partOf(groups[form.year]), partOf(groups[form.month]), partOf(groups[form.day])
+		ordered = form.pattern == yearLastDate && m.Month != m.Day
+		if ordered && order == monthFirst {
+			m.Month, m.Day = m.Day, m.Month
+		}
+		return m, ordered, m.Exists()
+	}
+	return m, false, false
+}
+
+// partOf reads digits, or the English name of a month or its start. It returns zero for anything else.
+func partOf(text []byte) int {
+	if number, err := strconv.Atoi(string(text)); err == nil {
+		return number
+	}
+	start := strings.ToLower(string(text))
+	return 1 + slices.IndexFunc(monthNames, func(name string) bool { return strings.HasPrefix(name, start) })
+}
+
+// dateReadings returns the orders in which text is a date that is not as in ISO 8601, and whether they differ.
+func dateReadings(text []byte) (orders choice, differ bool) {
+	_, ordered, fits := parseSpeltDate(text, dayFirst)
+	switch {
+	case fits && !ordered:
+		return either, false
+	case fits:
+		orders = dayFirst
+	}
+	if ordered {
+		if _, _, fits = parseSpeltDate(text, monthFirst); fits {
+			orders |= monthFirst
+		}
+	}
+	return orders, orders == either
+}
+
+// parseBoolean knows the words for true and false.
+func parseBoolean(text []byte) (truth, ok bool) {
+	if len(text) > len("false") {
+		return false, false
+	}
+	switch string(bytes.ToLower(text)) {
+	case "true", "t", "yes", "y", "on", "1":
+		return true, true
+	case "false", "f", "no", "n", "off", "0":
+		return false, true
+	default:
+		return false, false
+	}
+}
+
+// isNullWord knows how other programs write a null.
+func isNullWord(text []byte) bool {
+	return len(text) == 0 || string(text) == "NULL" || string(text) == "null" || string(text) == `\N`
+}

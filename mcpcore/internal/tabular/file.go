@@ -1,0 +1,184 @@
+// Package tabular reads the rows of a CSV, TSV or JSON Lines file, as people and programs save those.
+package tabular
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/imports"
+)
+
+// The limits on a file.
+const (
+	MaxLineBytes = 16 << 20
+	MaxColumns   = 1000
+)
+
+// A File is a file whose layout has been found.
+type File struct {
+	// Columns are the names in the header, or all the keys of the objects.
+	Columns []string
+	// JSON says that it holds JSON Lines, whose values have kinds. Any other file gives only text and nulls.
+	JSON bool
+	// Separator is zero if there is only one column. HeaderLine counts from 1.
+	Separator  byte
+	HeaderLine int64
+	// EmptyRows counts the rows with separators but no value that the last whole reading passed over.
+	EmptyRows int64
+
+	stored   *imports.File
+	encoding string
+	// places has the place in Columns of each field of the header, or -1 for one with no name.
+	places []int
+	// exact says that saveAs wrote it, so that every space and every empty row is meant.
+	exact bool
+}
+
+// A Visitor is given a row, which lasts only for the call, and the line on which that begins.
+type Visitor func(line int64, row []engine.Value) error
+
+// A LineError is a fault of one line.
+type LineError struct {
+	Line int64
+	Err  *engine.Error
+}
+
+func (e *LineError) Error() string { return e.Err.Message }
+
+func (e *LineError) Unwrap() error { return e.Err }
+
+func lineError(line int64, hint, format string, args ...any) error {
+	failure := engine.Errorf(engine.CodeInvalidArgument, "Line %d "+format, append([]any{line}, args...)...)
+	failure.Hint = hint
+	return &LineError{line, failure}
+}
+
+func invalid(format string, args ...any) *engine.Error {
+	return engine.Errorf(engine.CodeInvalidArgument, format, args...)
+}
+
+// Open finds the layout of a file. Expected, unless nil, are names that its header is likely to have.
+func Open(ctx context.Context, stored *imports.File, encoding string, expected []string) (*File, error) {
+	f := &File{stored: stored, encoding: strings.ToLower(strings.TrimSpace(encoding))}
+	if err := refuseBinary(ctx, stored); err != nil {
+		return nil, err
+	}
+	text, err := f.text(ctx)
+	if err != nil {
+		return nil, err
+	}
+	head, err := io.ReadAll(io.LimitReader(text, 4096))
+	if err != nil {
+		return nil, err
+	}
+	switch start := bytes.TrimSpace(head); {
+	case len(head) > 1 && (head[0] == 0 || head[1] == 0):
+		return nil, invalid("The file has zero bytes, as UTF-16 without a byte-order mark does.").
+			WithHint("If it is that, set encoding to utf-16le or utf-16be.")
+	case bytes.HasPrefix(start, []byte("{")):
+		f.JSON = true
+		return f, f.findKeys(ctx)
+	case bytes.HasPrefix(start, []byte("[")) && bytes.HasPrefix(bytes.TrimSpace(start[1:]), []byte("{")):
+		return nil, invalid("The file is one JSON array.").WithHint("Save it as JSON Lines, with one object on each line.")
+	default:
+		return f, f.findHeader(ctx, expected)
+	}
+}
+
+func refuseBinary(ctx context.Context, stored *imports.File) error {
+	head, err := io.ReadAll(io.LimitReader(stored.Bytes(ctx), 4))
+	switch {
+	case string(head) == "PK\x03\x04", string(head) == "\xd0\xcf\x11\xe0":
+		return invalid("The file is a workbook or an archive.").WithHint("Save the sheet as CSV, and load that.")
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		return invalid("The file is compressed.").WithHint("Unpack it first.")
+	default:
+		return err
+	}
+}
+
+func (f *File) decodes() bool {
+	return f.encoding != "" && f.encoding != "utf-8" && f.encoding != "utf8" && f.encoding != "utf-8-sig"
+}
+
+// text starts a reading as UTF-8.
+func (f *File) text(ctx context.Context) (io.Reader, error) {
+	if !f.decodes() {
+		return f.stored.Text(ctx), nil
+	}
+	encoding, err := htmlindex.Get(strings.Replace(f.encoding, "latin-", "latin", 1))
+	if err != nil {
+		return nil, invalid("The encoding %.40q is not known.", f.encoding).
+			WithHint("Use a name such as windows-1252, iso-8859-2, utf-16le, shift_jis or gbk.")
+	}
+	return f.stored.Decoded(ctx, encoding.NewDecoder()), nil
+}
+
+// checkText refuses bytes that are not in the file's encoding, for which a decoder leaves a mark.
+func (f *File) checkText(line int64, text []byte) error {
+	switch {
+	case !f.decodes() && !utf8.Valid(text):
+		return lineError(line, "Set encoding to that of the file, such as windows-1252.", "has bytes that are not UTF-8.")
+	case f.decodes() && bytes.ContainsRune(text, utf8.RuneError):
+		return lineError(line, "Set encoding to that of the file.", "has bytes that are not %.40s.", f.encoding)
+	default:
+		return nil
+	}
+}
+
+// Each reads the rows from the start, until visit fails. It returns nil for [engine.ErrStop].
+func (f *File) Each(ctx context.Context, visit Visitor) (err error) {
+	if f.JSON {
+		err = f.eachObject(ctx, visit)
+	} else {
+		err = f.eachRecord(ctx, visit)
+	}
+	if errors.Is(err, engine.ErrStop) {
+		return nil
+	}
+	return err
+}
+
+// A window holds the part of a text that is being read.
+type window struct {
+	input        io.Reader
+	buffer, rest []byte
+	ended        bool
+}
+
+// extend reads on, and keeps rest. It reports false if that is as long as a line may be.
+func (w *window) extend() (bool, error) {
+	const firstBytes = 256 << 10
+	if len(w.rest) > MaxLineBytes {
+		return false, nil
+	}
+	if len(w.rest) >= len(w.buffer)/2 && len(w.buffer) <= MaxLineBytes {
+		w.buffer = make([]byte, min(max(firstBytes, 4*len(w.buffer)), MaxLineBytes+1))
+	}
+	kept := copy(w.buffer, w.rest)
+	n, err := io.ReadFull(w.input, w.buffer[kept:])
+	w.rest = w.buffer[:kept+n]
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		w.ended, err = true, nil
+	}
+	return true, err
+}
+
+func tooLong(line int64) error {
+	return lineError(line, "Look for a quote that is not closed.", "is longer than the limit of %d MB.", MaxLineBytes>>20)
+}
+
+var errTooWide = errors.New("too many columns")
+
+func tooWide(line int64) error {
+	failure := invalid("Line %d has more than the limit of %d columns.", line, MaxColumns)
+	failure.Err = errTooWide
+	return &LineError{line, failure}
+}

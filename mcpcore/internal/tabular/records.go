@@ -1,0 +1,216 @@
+package tabular
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"unicode/utf8"
+
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/export"
+)
+
+// records splits a text into records. encoding/csv will not do: it cannot tell "" from no value at all.
+type records struct {
+	window
+	file      *File
+	separator byte
+	// stops marks the bytes that end a bare field.
+	stops [256]bool
+	// line is where the latest record begins, and nextLine where the next one does.
+	line, nextLine int64
+	// fields are those of the latest record. One with nothing in it, not even quotes, is null.
+	fields []engine.Value
+	quoted []int
+	// crlf says that the latest line end outside quotes was CRLF.
+	crlf bool
+}
+
+var errIncomplete = errors.New("the record goes on")
+
+func (f *File) records(ctx context.Context, separator byte) (*records, error) {
+	text, err := f.text(ctx)
+	r := &records{window: window{input: text}, file: f, separator: separator, nextLine: 1}
+	r.stops['\n'], r.stops['\r'], r.stops[separator] = true, true, separator != 0
+	return r, err
+}
+
+// next reads a record into fields, or returns [io.EOF].
+func (r *records) next() error {
+	r.line = r.nextLine
+	for {
+		if r.ended && len(r.rest) == 0 {
+			return io.EOF
+		}
+		size, err := r.split()
+		if err == nil {
+			return r.take(size)
+		}
+		if !errors.Is(err, errIncomplete) {
+			return err
+		}
+		room, err := r.extend()
+		if err != nil {
+			return err
+		}
+		if !room {
+			return tooLong(r.line)
+		}
+	}
+}
+
+// split finds the fields of the first record, and its size with the line end. It changes no byte.
+func (r *records) split() (size int, err error) {
+	r.fields, r.quoted = r.fields[:0], r.quoted[:0]
+	text, at := r.rest, 0
+	for {
+		if len(r.fields) > MaxColumns {
+			return 0, tooWide(r.line)
+		}
+		start := r.skipSpaces(at)
+		if start < len(text) && text[start] == '"' {
+			if at, err = r.splitQuoted(start); err != nil {
+				return 0, err
+			}
+		} else {
+			start = at
+			for at < len(text) && !r.stops[text[at]] {
+				at++
+			}
+			r.addBare(text[start:at])
+		}
+		switch {
+		case at+1 >= len(text) && !r.ended:
+			return 0, errIncomplete
+		case at == len(text):
+			return at, nil
+		case text[at] == '\n', text[at] == '\r':
+			r.crlf = bytes.HasPrefix(text[at:], []byte("\r\n"))
+			if r.crlf {
+				at++
+			}
+			return at + 1, nil
+		case !r.stops[text[at]]:
+			return 0, lineError(r.line, `Write a quote inside quotes as "".`, "has text after a closing quote.")
+		}
+		at++
+	}
+}
+
+func (r *records) skipSpaces(at int) int {
+	for at < len(r.rest) && r.rest[at] == ' ' {
+		at++
+	}
+	return at
+}
+
+func (r *records) addBare(field []byte) {
+	if last := len(field) - 1; last >= 0 && !r.file.exact && !(isPlain(field[0]) && isPlain(field[last])) {
+		field = bytes.TrimSpace(field)
+	}
+	if len(field) == 0 {
+		r.fields = append(r.fields, engine.Value{})
+		return
+	}
+	r.fields = append(r.fields, engine.Value{Kind: engine.Text, Bytes: field})
+}
+
+func isPlain(c byte) bool { return ' ' < c && c < utf8.RuneSelf }
+
+// splitQuoted adds the field whose opening quote is at start, and returns where the text goes on.
+func (r *records) splitQuoted(start int) (int, error) {
+	for at := start + 1; ; at++ {
+		distance := bytes.IndexByte(r.rest[at:], '"')
+		switch {
+		case distance < 0 && r.ended:
+			return 0, lineError(r.line, "", "opens a quote that is never closed.")
+		case distance < 0:
+			return 0, errIncomplete
+		}
+		at += distance + 1
+		if at == len(r.rest) || r.rest[at] != '"' {
+			r.quoted = append(r.quoted, len(r.fields))
+			r.fields = append(r.fields, engine.Value{Kind: engine.Text, Bytes: r.rest[start+1 : at-1]})
+			return r.skipSpaces(at), nil
+		}
+	}
+}
+
+// take moves past a record that has been split, and gives its quoted fields their values.
+func (r *records) take(size int) error {
+	if err := r.file.checkText(r.line, r.rest[:size]); err != nil {
+		return err
+	}
+	r.rest = r.rest[size:]
+	r.nextLine++
+	for _, place := range r.quoted {
+		field := r.fields[place].Bytes
+		breaks := bytes.Count(field, []byte("\n"))
+		r.nextLine += int64(breaks)
+		if breaks > 0 && r.crlf {
+			// What gave the file its line ends gave them to the values too.
+			field = bytes.ReplaceAll(field, []byte("\r\n"), []byte("\n"))
+		}
+		if bytes.IndexByte(field, '"') >= 0 {
+			field = bytes.ReplaceAll(field, []byte(`""`), []byte(`"`))
+		}
+		r.fields[place].Bytes = export.Unguard(field)
+	}
+	return nil
+}
+
+// filled counts the fields that have any text.
+func filled(fields []engine.Value) (count int) {
+	for i := range fields {
+		if len(fields[i].Bytes) > 0 {
+			count++
+		}
+	}
+	return count
+}
+
+func (f *File) eachRecord(ctx context.Context, visit Visitor) error {
+	r, err := f.records(ctx, f.Separator)
+	row := make([]engine.Value, len(f.Columns))
+	var emptyRows int64
+	for err == nil {
+		if err = r.next(); err != nil || r.line <= f.HeaderLine {
+			continue
+		}
+		switch {
+		case len(r.fields) == 1 && r.fields[0].Kind == engine.Null, len(r.fields) == 1 && string(r.fields[0].Bytes) == "\x1a":
+		case filled(r.fields) == 0 && !f.exact && len(f.Columns) > 1:
+			emptyRows++
+		default:
+			if err = f.place(r, row); err == nil {
+				err = visit(r.line, row)
+			}
+		}
+	}
+	if !errors.Is(err, io.EOF) {
+		return err
+	}
+	f.EmptyRows = emptyRows
+	return nil
+}
+
+// place puts the fields of a record under their names.
+func (f *File) place(r *records, row []engine.Value) error {
+	placed := 0
+	for i := range r.fields {
+		switch {
+		case i < len(f.places) && f.places[i] >= 0:
+			row[f.places[i]] = r.fields[i]
+			placed++
+		case len(r.fields[i].Bytes) > 0:
+			return lineError(r.line, "Name every column, and put quotes around a value that holds the separator.",
+				"has a value in field %d, for which the header on line %d has no name.", i+1, f.HeaderLine)
+		}
+	}
+	if placed < len(row) {
+		return lineError(r.line, "Remove any note or total that is not a row.",
+			"ends before the column %.80q, which the header on line %d names.", f.Columns[placed], f.HeaderLine)
+	}
+	return nil
+}
