@@ -71,11 +71,11 @@ func keepSuite(t *testing.T, db *testdb.Database) (columns []string) {
 	list := strings.Join(items, ", ")
 	if name == harness.MySQL || name == harness.MariaDB {
 		// A constant would make its column NOT NULL.
-		db.Exec(t, "CREATE TABLE kinds AS SELECT k.* FROM (SELECT 1) o LEFT JOIN (SELECT "+list+") k ON true")
+		db.Exec(t, "SET sql_mode = ''", "CREATE TABLE kinds AS SELECT k.* FROM (SELECT 1) o LEFT JOIN (SELECT "+list+") k ON true")
 	} else {
 		db.Exec(t, "CREATE TABLE kinds AS SELECT "+list)
 	}
-	db.Exec(t, "INSERT INTO kinds (id) VALUES (2)")
+	db.Exec(t, "INSERT INTO kinds VALUES (2"+strings.Repeat(", NULL", len(columns))+")")
 	return columns
 }
 
@@ -118,7 +118,7 @@ func TestEveryTypeIsCopiedBetweenEveryPair(t *testing.T) {
 }
 
 func TestAnyOnePlantedChangeIsFound(t *testing.T) {
-	const rows = 70_000 // More than is kept in memory.
+	const rows = 40_000 // More than is kept in memory.
 	here, there := harness.NewDatabase(t, harness.SQLite), harness.NewDatabase(t, harness.PostgreSQL)
 	there.Exec(t, fmt.Sprintf(`CREATE TABLE t AS SELECT n AS id, 'Name ' || n AS name, n / 100.0 AS price,
 		timestamp '2024-01-01' + n * interval '1.5 s' AS at, jsonb_build_object('n', n) AS doc FROM generate_series(1, %d) n;

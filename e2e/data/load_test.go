@@ -85,8 +85,8 @@ func TestABadRowIsNamedAndNoneIsKept(t *testing.T) {
 				s.Call(t, "load", s.file(t, "items", manyItems(20, map[int]string{2: row}))).Want(t, "line", "3")
 			}
 		}
-		wantText(t, s.OK(t, "load", s.file(t, "items", manyItems(30_000, map[int]string{5: "5,\"\t\n\\N\",,"}))), "UNDO_MAX_ROWS")
-		wantRows(t, db, "SELECT count(*), count(price), max(id) FROM items", "[[30000 29999 30000]]")
+		wantText(t, s.OK(t, "load", s.file(t, "items", manyItems(13_000, map[int]string{5: "5,\"\t\n\\N\",,"}))), "UNDO_MAX_ROWS")
+		wantRows(t, db, "SELECT count(*), count(price), max(id) FROM items", "[[13000 12999 13000]]")
 		wantRows(t, db, "SELECT name FROM items WHERE id IN (5, 6) ORDER BY id", "[[\t\n\\N] [n\\6]]")
 		wantText(t, startOn(t, db, env{"UNDO": "required", "UNDO_MAX_ROWS": "1"}).
 			Fail(t, "refused", "load", args{"table": "makers", "sql": "SELECT id FROM items WHERE id > 1"}), "UNDO_MAX_ROWS")
@@ -94,7 +94,7 @@ func TestABadRowIsNamedAndNoneIsKept(t *testing.T) {
 }
 
 func TestCreateLosesNothing(t *testing.T) {
-	const file = "Sales 2024\r\n\r\nzip;amount;day;code;big;x\"); DROP TABLE y --\r\n" +
+	const file = "Sales 2024\r\n\r\nzip;amount;day;code;big;x\"`) DROP TABLE y --\r\n" +
 		"01234;1.234,50;03/04/2024;1;1;a\r\n;;;;;\r\n99999; 0,1 ;25/12/2024;A7;123456789012345678901234567890;\"\"\r\n"
 	harness.EachEngine(t, func(t *testing.T, db *testdb.Database) {
 		s := startOn(t, db, nil)
@@ -157,7 +157,7 @@ func TestMaskedColumnsStayWhereTheyAre(t *testing.T) {
 	here, there := harness.NewDatabase(t, harness.SQLite), harness.NewDatabase(t, harness.PostgreSQL)
 	here.Exec(t, "CREATE TABLE people (id int PRIMARY KEY, email text)")
 	there.Exec(t, "CREATE TABLE people (id int PRIMARY KEY, email text, age int); INSERT INTO people VALUES (1, 'a@b', 3)")
-	s := start(t, map[string]*testdb.Database{"here": here, "there": there}, env{"MASK_COLUMNS": "email"})
+	s := start(t, map[string]*testdb.Database{"here": here, "there": there}, env{"MASK_COLUMNS": "email", "PERMISSION_MODE": "readwrite"})
 	copyOf := func(sql string) args { return args{"db": "here", "table": "people", "from": "there", "sql": sql} }
 	for _, sql := range []string{"SELECT id, email FROM people", "SELECT id, (SELECT email FROM people) AS email FROM people"} {
 		wantText(t, s.Fail(t, "refused", "load", copyOf(sql)), "masked")

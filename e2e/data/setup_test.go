@@ -27,11 +27,11 @@ func start(t *testing.T, dbs map[string]*testdb.Database, settings env, options 
 	t.Helper()
 	var connections []string
 	for name, db := range dbs {
-		connections = append(connections, fmt.Sprintf(`%q: {"url": %q}`, name, db.URL()))
+		connections = append(connections, fmt.Sprintf("[connections.%s]\nurl = %q\n", name, db.URL()))
 	}
 	s := &site{imports: t.TempDir()}
-	config := filepath.Join(t.TempDir(), "config.json")
-	write(t, config, `{"connections": {`+strings.Join(connections, ", ")+`}}`)
+	config := filepath.Join(t.TempDir(), "config.toml")
+	write(t, config, strings.Join(connections, ""))
 	chosen := append(options, harness.Options{})[0]
 	chosen.Args = []string{"--config", config}
 	chosen.Env = env{"PERMISSION_MODE": "full", "IMPORT_DIR": s.imports, "EXPORT_DIR": t.TempDir()}

@@ -10,6 +10,9 @@ import (
 // A Meaning appends a text that two values share just if they mean the same. A list is given as its JSON.
 type Meaning func(dst []byte, value engine.Value) []byte
 
+// A reader appends the meaning of a value, if it understands that.
+type reader func(dst []byte, value engine.Value) ([]byte, bool)
+
 // The first byte of a meaning keeps a value that was understood apart from a text that looks like the result.
 const (
 	tagNull = iota
@@ -21,34 +24,28 @@ const (
 // MeaningOf returns how to read the values of a column that are compared with those of another.
 func MeaningOf(own, other engine.Class) Meaning {
 	either := func(class engine.Class) bool { return own == class || other == class }
-	var understand func(dst []byte, value engine.Value) ([]byte, bool)
-	switch {
-	case IsNumber(own), IsNumber(other), either(engine.ClassBoolean):
-		understand = appendNumber
-		if either(engine.ClassBits) {
-			understand = appendBitsOrNumber
+	var readers []reader
+	add := func(applies bool, read reader) {
+		if applies {
+			readers = append(readers, read)
 		}
-	case IsDated(own), IsDated(other):
-		understand = appendMoment
-	case either(engine.ClassTime):
-		understand = appendClock
-	case either(engine.ClassUUID):
-		understand = appendUUID
-	case either(engine.ClassJSON):
-		understand = appendJSON
-	case either(engine.ClassPadded):
-		understand = appendUnpadded
-	case own == other:
-		understand = appendIfTyped
 	}
+	add(either(engine.ClassBits), appendBitsOrNumber)
+	add(IsNumber(own) || IsNumber(other) || either(engine.ClassBoolean), appendNumber)
+	add(IsDated(own) || IsDated(other), appendMoment)
+	add(either(engine.ClassUUID), appendUUID)
+	add(either(engine.ClassJSON), appendJSON)
+	add(either(engine.ClassTime), appendClock)
+	add(either(engine.ClassPadded), appendUnpadded)
+	add(own == other, appendIfTyped)
 	// Only where both columns could hold either does it matter whether the same bytes are text.
 	bytesAreText := own != other && either(engine.ClassBytes)
 	return func(dst []byte, value engine.Value) []byte {
 		if value.Kind == engine.Null {
 			return append(dst, tagNull)
 		}
-		if understand != nil {
-			if understood, ok := understand(append(dst, tagUnderstood), value); ok {
+		for i, read := range readers {
+			if understood, ok := read(append(dst, tagUnderstood+byte(i)), value); ok {
 				return understood
 			}
 		}

@@ -40,6 +40,8 @@ type survey struct {
 	source *Source
 	// declared is the class of the column that a query's values come from, if that is known.
 	declared engine.Class
+	// loose says that such a column would have given a number as one, and not as text.
+	loose bool
 	// fits are the classes that lose nothing of any value so far, and marks and orders the ways to read them all.
 	fits          classSet
 	marks, orders choice
@@ -61,7 +63,7 @@ func (r *reader) surveyAll(ctx context.Context) (surveys []survey, rows int64, e
 	for i := range r.source.Columns {
 		s := survey{source: r.source, fits: setOf(preferred...), marks: either, orders: either}
 		if r.source.file == nil {
-			s.declared = r.source.types[i].Class
+			s.declared, s.loose = r.source.types[i].Class, r.source.types[i].Loose
 		}
 		surveys = append(surveys, s)
 	}
@@ -169,7 +171,7 @@ func (s *survey) numberFits(text []byte, kind engine.ValueKind) classSet {
 var code = regexp.MustCompile(`^(\+\d+|\d+[eE]\d+|\d{1,3}(\.\d{3}){3}|\d+[-.]|\(\d+\))$`)
 
 func (s *survey) textFits(text []byte) (fits classSet) {
-	if s.fits&numbers != 0 {
+	if s.fits&numbers != 0 && !s.loose {
 		fits = s.speltNumberFits(text) & numbers
 	}
 	if fits == 0 && s.fits&dates != 0 {
