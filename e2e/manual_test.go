@@ -42,7 +42,9 @@ func TestManualListsEveryToolAndArgument(t *testing.T) {
 	if err := os.WriteFile(config, []byte("[connections.a]\nurl = ':memory:'\n[connections.b]\nurl = ':memory:'\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	client := harness.Start(t, harness.Options{Args: []string{"--config", config}, Env: harness.Env{"EXPORT_DIR": t.TempDir(), "ALLOW_CONNECT": "true"}})
+	client := harness.Start(t, harness.Options{Args: []string{"--config", config}, Env: harness.Env{
+		"EXPORT_DIR": t.TempDir(), "ALLOW_CONNECT": "true", "PERMISSION_MODE": "full",
+	}})
 	listed, err := client.Session.ListTools(t.Context(), nil)
 	if err != nil {
 		t.Fatal(err)

@@ -17,9 +17,9 @@ var _ engine.Loader = (*conn)(nil)
 const (
 	seconds = `(\((?P<scale>\d)\))?`
 	// copiedTypes are those whose values COPY reads in the form that replies show.
-	copiedTypes = `text|character( varying)?(\(\d+\))?|bpchar|boolean|smallint|integer|bigint|numeric(\(\d+,-?\d+\))?|real|` +
-		`double precision|date|time(stamp)?(\(\d\))? with(out)? time zone|bytea|jsonb?|uuid|interval|inet|cidr|macaddr8?|xml|` +
-		`bit( varying)?(\(\d+\))?|(int[48]|num|tsz?|tstz|date)range|point|tsvector`
+	copiedTypes = `text|(var)?char(\(\d+\))?|bpchar|boolean|smallint|integer|bigint|numeric(\(\d+,-?\d+\))?|real|` +
+		`double precision|date|time(stamp)?(tz)?(\(\d\))?|bytea|jsonb?|uuid|interval|inet|cidr|macaddr8?|xml|` +
+		`bit( varying)?(\(\d+\))?|(int[48]|num|ts|tstz|date)range|point|tsvector`
 )
 
 func (*conn) TypeRules() []engine.TypeRule {
@@ -27,16 +27,16 @@ func (*conn) TypeRules() []engine.TypeRule {
 		return engine.TypeRule{Pattern: pattern, DataType: engine.DataType{Class: class, Scale: scale}}
 	}
 	return []engine.TypeRule{
-		rule(`text|citext|name|character varying(\((?P<size>\d+)\))?`, engine.ClassText, 0),
-		rule(`bpchar|character\((?P<size>\d+)\)`, engine.ClassPadded, 0),
+		rule(`text|citext|name|varchar(\((?P<size>\d+)\))?`, engine.ClassText, 0),
+		rule(`bpchar|char\((?P<size>\d+)\)`, engine.ClassPadded, 0),
 		rule(`boolean`, engine.ClassBoolean, 0),
 		rule(`smallint|integer|bigint`, engine.ClassInteger, 0),
 		rule(`money|numeric(\((?P<size>\d+),(?P<scale>\d+)\))?`, engine.ClassDecimal, -1),
 		rule(`real|double precision`, engine.ClassFloat, 0),
 		rule(`date`, engine.ClassDate, 0),
-		rule(`time`+seconds+` without time zone`, engine.ClassTime, 6),
-		rule(`timestamp`+seconds+` without time zone`, engine.ClassTimestamp, 6),
-		rule(`timestamp`+seconds+` with time zone`, engine.ClassInstant, 6),
+		rule(`time`+seconds, engine.ClassTime, 6),
+		rule(`timestamp`+seconds, engine.ClassTimestamp, 6),
+		rule(`timestamptz`+seconds, engine.ClassInstant, 6),
 		rule(`bytea`, engine.ClassBytes, 0),
 		rule(`jsonb?`, engine.ClassJSON, 0),
 		rule(`uuid`, engine.ClassUUID, 0),
@@ -54,8 +54,8 @@ func (*conn) DeclareType(values engine.DataType) string {
 	}
 	return map[engine.Class]string{
 		engine.ClassText: "text", engine.ClassBoolean: "boolean", engine.ClassInteger: "bigint",
-		engine.ClassFloat: "double precision", engine.ClassDate: "date", engine.ClassTime: "time without time zone",
-		engine.ClassTimestamp: "timestamp without time zone", engine.ClassInstant: "timestamp with time zone",
+		engine.ClassFloat: "double precision", engine.ClassDate: "date", engine.ClassTime: "time",
+		engine.ClassTimestamp: "timestamp", engine.ClassInstant: "timestamptz",
 		engine.ClassBytes: "bytea", engine.ClassJSON: "jsonb", engine.ClassUUID: "uuid",
 	}[values.Class]
 }

@@ -96,13 +96,16 @@ func TestEveryTypeIsCopiedBetweenEveryPair(t *testing.T) {
 				})
 				query := "SELECT id, " + strings.Join(held, ", ") + " FROM kinds"
 				s.OK(t, "load", args{"db": target, "table": "kinds", "from": "source", "sql": query, "create": true})
+				if target != harness.SQLite {
+					dbs[target].Exec(t, "ALTER TABLE kinds ADD PRIMARY KEY (id)")
+				}
 				compared := args{"db": "source", "compareTo": target, "tables": "kinds"}
 				s.OK(t, "compare", compared).Want(t, "same", "true")
 				dbs[target].Exec(t, "DELETE FROM kinds")
 				s.OK(t, "load", args{"db": target, "table": "kinds", "from": "source", "sql": query})
 				s.OK(t, "compare", compared).Want(t, "same", "true")
 				dbs[target].Exec(t, "UPDATE kinds SET "+held[random.IntN(len(held))]+" = NULL")
-				s.OK(t, "compare", compared).Want(t, "tables.0.onlyThere", "1")
+				s.OK(t, "compare", compared).Want(t, "same", "false")
 			}
 			if name == harness.SQLite {
 				return // The columns of a table made from expressions have no types to read a file by.

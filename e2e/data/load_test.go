@@ -124,6 +124,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		head + "é,1234.5,2024-04-03":                                 nil,
 		head + ` é , "1,234.50" , "Apr 3, 2024"` + "\n\n":            nil,
 		"sep=;\nDay;Amount;Name;\r3.4.2024;1 234,5;é;\r":             nil,
+		"```csv\n" + head + "é,1234.5,2024-04-03\n```\n":             nil,
 		"Report,,\n,,\n" + head + "é,1234.500,03-Apr-2024":           nil,
 		"name\tamount\tday\né\t1.234,5\t04/03/2024\n":                {"dateOrder", "mdy"},
 		"name;amount;day\n\xe9;1234,5;2024/4/3\n":                    {"encoding", "windows-1252"},

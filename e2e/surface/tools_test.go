@@ -114,8 +114,12 @@ func TestSchemasArePlainAndAnnotationsTrue(t *testing.T) {
 		if options.Env["EXPORT_DIR"] != "" {
 			want = strings.Replace(want, "query", "", 1)
 		}
+		writers := "execute transaction undo"
+		if options.Env["EXPORT_DIR"] != "" {
+			want, writers = strings.Replace(want, "definition", "definition compare", 1), writers+" load"
+		}
 		wantList(t, readOnly, strings.Fields(want)...)
-		wantList(t, destructive, "execute", "transaction", "undo")
+		wantList(t, destructive, strings.Fields(writers)...)
 	}
 }
 

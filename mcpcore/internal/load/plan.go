@@ -34,11 +34,10 @@ type Plan struct {
 	engine.Load
 	// Steps are the CREATE TABLE, if there is one, and then a model of the statements that take the rows.
 	Steps []conns.Checked
-	// Warnings are sentences for the reply.
-	Warnings []string
 	// Sent counts the rows that the latest attempt has sent.
 	Sent int64
 
+	warnings   []string
 	options    Options
 	reader     *reader
 	converters []*converter
@@ -76,7 +75,7 @@ func Into(ctx context.Context, lease *conns.Lease, source *Source, table *engine
 			return nil, invalid("The table %q has no column for %.80q.", table.Name.Name, source.Columns[i]).
 				WithHint("Columns are matched by name. The table has: %s.", strings.Join(names, ", "))
 		case strings.HasPrefix(table.Columns[place].Extra, "generated"):
-			p.Warnings = append(p.Warnings, fmt.Sprintf("%q was left out, since the table computes it.", names[place]))
+			p.warnings = append(p.warnings, fmt.Sprintf("%q was left out, since the table computes it.", names[place]))
 		default:
 			p.addColumn(lease, table.Columns[place], i)
 		}
@@ -178,7 +177,7 @@ func (p *Plan) prepare(ctx context.Context, lease *conns.Lease, terms conns.Term
 		return err
 	}
 	if p.form.Caveat != "" {
-		p.Warnings = append(p.Warnings, p.form.Caveat)
+		p.warnings = append(p.warnings, p.form.Caveat)
 	}
 	sql, _ := p.compose(make([]engine.Value, len(p.Columns)))
 	model, err := lease.CheckStep(ctx, sql, terms)
@@ -234,6 +233,15 @@ func (p *Plan) compose(values []engine.Value) (sql string, bound engine.Statemen
 	composer.Text(p.form.Tail)
 	bound.Params = composer.Params
 	return composer.String(), bound
+}
+
+// Warnings returns sentences for the reply, once the rows have been sent.
+func (p *Plan) Warnings() []string {
+	file := p.reader.source.file
+	if file == nil || file.TotalLine == 0 {
+		return p.warnings
+	}
+	return append(p.warnings, fmt.Sprintf("Line %d looks like a total, and was taken as a row.", file.TotalLine))
 }
 
 // ReadAs is how a file was understood.

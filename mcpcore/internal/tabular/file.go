@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -32,6 +33,8 @@ type File struct {
 	HeaderLine int64
 	// EmptyRows counts the rows with separators but no value that the last whole reading passed over.
 	EmptyRows int64
+	// TotalLine, unless zero, is the last row of that reading, which is labelled as a total is.
+	TotalLine int64
 
 	stored   *imports.File
 	encoding string
@@ -39,6 +42,8 @@ type File struct {
 	places []int
 	// exact says that saveAs wrote it, so that every space and every empty row is meant.
 	exact bool
+	// quotesAll says that every field is in quotes, so that "" is its only way to write no value.
+	quotesAll bool
 }
 
 // A Visitor is given a row, which lasts only for the call, and the line on which that begins.
@@ -78,7 +83,7 @@ func Open(ctx context.Context, stored *imports.File, encoding string, expected [
 	if err != nil {
 		return nil, err
 	}
-	switch start := bytes.TrimSpace(head); {
+	switch start := head[len(leadingRemarks.Find(head)):]; {
 	case len(head) > 1 && (head[0] == 0 || head[1] == 0):
 		return nil, invalid("The file has zero bytes, as UTF-16 without a byte-order mark does.").
 			WithHint("If it is that, set encoding to utf-16le or utf-16be.")
@@ -91,6 +96,14 @@ func Open(ctx context.Context, stored *imports.File, encoding string, expected [
 		return f, f.findHeader(ctx, expected)
 	}
 }
+
+// remark matches the lines that an editor or a chat leaves among JSON Lines: a comment, or the fence around code.
+const remark = "(#|//|```)"
+
+var (
+	leadingRemarks = regexp.MustCompile(`^(\s*` + remark + `.*)*\s*`)
+	remarkLine     = regexp.MustCompile(`^` + remark)
+)
 
 func refuseBinary(ctx context.Context, stored *imports.File) error {
 	head, err := io.ReadAll(io.LimitReader(stored.Bytes(ctx), 4))

@@ -35,6 +35,7 @@ type sampled struct {
 	fields []string
 	filled int
 	crlf   bool
+	quoted bool
 	// spaced says that an empty row follows.
 	spaced bool
 }
@@ -60,6 +61,8 @@ func (f *File) findHeader(ctx context.Context, expected []string) error {
 	header := best.records[best.header]
 	f.Separator, f.HeaderLine = best.separator, header.line
 	f.exact = f.stored.Exported && header.line == 1 && !header.crlf && (f.Separator == ',' || f.Separator == 0)
+	bare := func(record sampled) bool { return !record.quoted }
+	f.quotesAll = !f.exact && !slices.ContainsFunc(best.records[best.header:], bare)
 	if best.score[0] == 0 && looksLikeData(header.fields) {
 		return lineError(header.line, "Put a line with the names of the columns above the rows.", "holds values, and not a header.")
 	}
@@ -79,13 +82,13 @@ func (f *File) sample(ctx context.Context, separator byte) (*layout, error) {
 			}
 			break
 		}
-		record := sampled{line: r.line, filled: filled(r.fields), crlf: r.crlf}
+		record := sampled{line: r.line, filled: filled(r.fields), crlf: r.crlf, quoted: len(r.quoted) == len(r.fields)}
 		for _, field := range r.fields {
 			record.fields = append(record.fields, string(bytes.TrimSpace(field.Bytes[:min(len(field.Bytes), 1024)])))
 			size += len(field.Bytes)
 		}
 		switch {
-		case r.line == 1 && separatorLine.MatchString(strings.Join(record.fields, "")):
+		case r.isFiller() && record.filled > 0, r.line == 1 && separatorLine.MatchString(strings.Join(record.fields, "")):
 		case record.filled > 0:
 			found.records = append(found.records, record)
 		case len(found.records) > 0:

@@ -32,7 +32,7 @@ func (f *File) eachLine(ctx context.Context, visit func(line int64, object []byt
 		object := bytes.TrimSpace(w.rest[:end+1])
 		w.rest = w.rest[end+1:]
 		switch err = f.checkText(line, object); {
-		case err != nil, len(object) == 0:
+		case err != nil, len(object) == 0, object[0] != '{' && remarkLine.Match(object):
 		case object[0] != '{' || !json.Valid(object):
 			err = lineError(line, "JSON Lines has one whole object on each line.", "is not a JSON object.")
 		default:

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
@@ -156,8 +158,30 @@ func (r *records) take(size int) error {
 			field = bytes.ReplaceAll(field, []byte(`""`), []byte(`"`))
 		}
 		r.fields[place].Bytes = export.Unguard(field)
+		if len(field) == 0 && r.file.quotesAll {
+			r.fields[place] = engine.Value{}
+		}
 	}
 	return nil
+}
+
+// isFiller reports a line that is blank, ends a file as DOS did, or is the fence around code in a chat.
+func (r *records) isFiller() bool {
+	if len(r.fields) > 1 || len(r.quoted) > 0 {
+		return false
+	}
+	text := r.fields[0].Bytes
+	return len(text) == 0 || !r.file.exact && (string(text) == "\x1a" || bytes.HasPrefix(text, []byte("```")))
+}
+
+func isTotal(label []byte) bool {
+	if len(label) < len("sum") || len(label) > len("grand total:") || label[0] < 'A' {
+		return false
+	}
+	label = bytes.TrimSuffix(label, []byte(":"))
+	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum", "summe", "gesamt"}, func(word string) bool {
+		return len(word) == len(label) && strings.EqualFold(word, string(label))
+	})
 }
 
 // filled counts the fields that have any text.
@@ -173,16 +197,20 @@ func filled(fields []engine.Value) (count int) {
 func (f *File) eachRecord(ctx context.Context, visit Visitor) error {
 	r, err := f.records(ctx, f.Separator)
 	row := make([]engine.Value, len(f.Columns))
-	var emptyRows int64
+	var emptyRows, totalLine int64
 	for err == nil {
 		if err = r.next(); err != nil || r.line <= f.HeaderLine {
 			continue
 		}
 		switch {
-		case len(r.fields) == 1 && r.fields[0].Kind == engine.Null, len(r.fields) == 1 && string(r.fields[0].Bytes) == "\x1a":
+		case r.isFiller():
 		case filled(r.fields) == 0 && !f.exact && len(f.Columns) > 1:
 			emptyRows++
 		default:
+			totalLine = 0
+			if isTotal(r.fields[0].Bytes) {
+				totalLine = r.line
+			}
 			if err = f.place(r, row); err == nil {
 				err = visit(r.line, row)
 			}
@@ -191,7 +219,7 @@ func (f *File) eachRecord(ctx context.Context, visit Visitor) error {
 	if !errors.Is(err, io.EOF) {
 		return err
 	}
-	f.EmptyRows = emptyRows
+	f.EmptyRows, f.TotalLine = emptyRows, totalLine
 	return nil
 }
 

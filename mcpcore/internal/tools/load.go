@@ -224,7 +224,7 @@ func (c *call) loadReply(l *loading, w written, err error) any {
 		unknown := conns.CodeOf(err) == engine.CodeOutcomeUnknown
 		return loadFailure{Line: lineOf(err), RolledBack: !unknown && (w.Outcome == nil || w.RolledBack)}
 	}
-	for _, sentence := range l.plan.Warnings {
+	for _, sentence := range l.plan.Warnings() {
 		c.warn(sentence)
 	}
 	head := loadHead{Mode: c.policy().Mode.String(), dryRunMark: markDryRun(c.args.flag("dryRun"))}
