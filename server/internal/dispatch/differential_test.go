@@ -146,7 +146,8 @@ func serveOurs(t *testing.T, stateless bool) string {
 	go func() {
 		defer close(stopped)
 		logger := slog.New(slog.NewTextHandler(url, nil))
-		if err := httpserve.Serve(ctx, httpserve.Config{Stateless: stateless}, core, metrics.New(), logger); err != nil {
+		config := httpserve.Config{Stateless: stateless}
+		if err := httpserve.Serve(ctx, config, core, metrics.New(), logger); err != nil {
 			t.Error(err)
 			close(url)
 		}
@@ -165,7 +166,8 @@ func serveTheirs(t *testing.T, stateless bool) string {
 		server = core.Sessionless(settings.Caller{})
 	}
 	options := &mcp.StreamableHTTPOptions{Stateless: stateless}
-	listening := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options))
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options)
+	listening := httptest.NewServer(handler)
 	t.Cleanup(listening.Close)
 	return listening.URL
 }
