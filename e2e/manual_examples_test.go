@@ -49,7 +49,8 @@ func TestManualExamples(t *testing.T) {
 		t.Skip(err)
 	}
 	for _, page := range []string{
-		"docs/unfamiliar-data.md", "docs/writes.md", "docs/privacy.md", "docs/deployment.md",
+		"README.md", "docs/unfamiliar-data.md", "docs/writes.md", "docs/undo.md", "docs/migrations.md",
+		"docs/moving-data.md", "docs/privacy.md", "docs/deployment.md",
 	} {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			examples := examplesOf(readText(t, filepath.Join(harness.Root(t), page)))
