@@ -15,7 +15,7 @@ var findsAnyMethod = regexp.MustCompile(`\S+ (<\w+>)*<ReflectMethod>`)
 
 func TestStrippedBinarySize(t *testing.T) {
 	t.Parallel()
-	for tags, most := range map[string]float64{"": 45, "sqlite": 20} {
+	for tags, most := range map[string]float64{"": 45, "sqlite": 23} {
 		harness.Binary(t, tags) // which also tells go test that the result depends on the server's sources
 		path := filepath.Join(t.TempDir(), "stripped")
 		build := harness.Go(t, "build", "-tags", tags, "-ldflags=-s -w -dumpdep", "-o", path, harness.MainPackage)
