@@ -39,6 +39,17 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
   });
 }
 
+// npx starts this through a shell, which may die of a signal without passing it on.
+if (process.env.npm_command === "exec") {
+  const parent = process.ppid;
+  const watch = setInterval(() => {
+    if (process.ppid !== parent) {
+      clearInterval(watch);
+      server.kill("SIGTERM");
+    }
+  }, 500).unref();
+}
+
 server.on("error", (error) => fail(error.message));
 server.on("exit", (status, signal) => {
   process.exitCode = status ?? 128 + constants.signals[signal];

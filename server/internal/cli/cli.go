@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/term"
 
@@ -21,6 +22,10 @@ const (
 	exitFailure    = 1
 	exitBadSetting = 2
 )
+
+// signalEcho is how long a second signal counts as the first. One that is sent to a process group
+// arrives again from a launcher that passes it on.
+const signalEcho = 250 * time.Millisecond
 
 // A Program is one run of the command.
 type Program struct {
@@ -38,7 +43,7 @@ type Program struct {
 func Main(version string, engines ...engine.Engine) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	context.AfterFunc(ctx, func() { time.AfterFunc(signalEcho, stop) }) // a later signal ends the process at once
 	// Otherwise a write to a closed stdout kills the process, leaving its queries running.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	p := &Program{
