@@ -42,7 +42,8 @@ func (*conn) DeclareType(values engine.DataType) string {
 		return fmt.Sprintf("decimal(%d,%d)", maxPrecision, values.Scale)
 	case class == engine.ClassText && values.Size <= shortText:
 		return "nvarchar(4000)"
-	case class == engine.ClassFloat && values.Extreme, values.Scale > 7 && class >= engine.ClassTime && class <= engine.ClassInstant:
+	case class == engine.ClassFloat && values.Extreme, values.Scale > 7 && class >= engine.ClassTime &&
+		class <= engine.ClassInstant:
 		return ""
 	}
 	return map[engine.Class]string{
@@ -57,7 +58,8 @@ func (c *conn) InsertForm(_ context.Context, load *engine.Load) (engine.InsertFo
 	form, names := load.PlainForm(d), load.Names()
 	if load.Key != nil {
 		form.Head = "MERGE INTO " + table + " WITH (HOLDLOCK) AS kept USING (VALUES ("
-		form.Tail = ")) AS loaded (" + d.EachName(names, "{}", ", ") + ") ON " + d.EachName(load.Key, "kept.{} = loaded.{}", " AND ")
+		form.Tail = ")) AS loaded (" + d.EachName(names, "{}", ", ") + ") ON " +
+			d.EachName(load.Key, "kept.{} = loaded.{}", " AND ")
 		if load.Update != nil {
 			form.Tail += " WHEN MATCHED THEN UPDATE SET " + d.EachName(load.Update, "{} = loaded.{}", ", ")
 		}

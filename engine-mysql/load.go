@@ -22,7 +22,8 @@ var _ engine.Loader = (*conn)(nil)
 func (c *conn) TypeRules() []engine.TypeRule {
 	const seconds, sign, charset = `(\((?P<scale>\d)\))?`, `( unsigned)?( zerofill)?`, `( character set \w+)?`
 	rule := func(pattern string, class engine.Class) engine.TypeRule {
-		return engine.TypeRule{Pattern: pattern, DataType: engine.DataType{Class: class, Doubles: class == engine.ClassJSON}}
+		return engine.TypeRule{Pattern: pattern,
+			DataType: engine.DataType{Class: class, Doubles: class == engine.ClassJSON}}
 	}
 	return []engine.TypeRule{
 		rule(`(tiny|medium|long)?text`+charset+`|varchar\((?P<size>\d+)\)`, engine.ClassText),
@@ -63,9 +64,11 @@ func (c *conn) DeclareType(values engine.DataType) string {
 	}
 	return map[engine.Class]string{
 		engine.ClassText: long + "text CHARACTER SET utf8mb4", engine.ClassBytes: long + "blob",
-		engine.ClassBoolean: "tinyint(1)", engine.ClassInteger: "bigint", engine.ClassFloat: "double", engine.ClassDate: "date",
-		engine.ClassTime: "time" + seconds, engine.ClassTimestamp: "datetime" + seconds, engine.ClassInstant: "timestamp" + seconds,
-		engine.ClassJSON: "json", engine.ClassUUID: "char(36)",
+		engine.ClassBoolean: "tinyint(1)", engine.ClassInteger: "bigint", engine.ClassFloat: "double",
+		engine.ClassDate: "date",
+		engine.ClassTime: "time" + seconds, engine.ClassTimestamp: "datetime" + seconds,
+		engine.ClassInstant: "timestamp" + seconds,
+		engine.ClassJSON:    "json", engine.ClassUUID: "char(36)",
 	}[values.Class]
 }
 
@@ -78,7 +81,8 @@ func (c *conn) InsertForm(ctx context.Context, load *engine.Load) (form engine.I
 	case load.Update != nil:
 		form.Tail += " ON DUPLICATE KEY UPDATE " + c.dialect.EachName(load.Update, "{} = VALUES({})", ", ")
 		if c.facts.mysqlSince(80019) {
-			form.Tail = ") AS loaded_row ON DUPLICATE KEY UPDATE " + c.dialect.EachName(load.Update, "{} = loaded_row.{}", ", ")
+			form.Tail = ") AS loaded_row ON DUPLICATE KEY UPDATE " +
+				c.dialect.EachName(load.Update, "{} = loaded_row.{}", ", ")
 		}
 	case load.Key != nil:
 		// IGNORE forgives any fault, so each warning must be seen to be about a key.
@@ -99,7 +103,8 @@ func (c *conn) InsertForm(ctx context.Context, load *engine.Load) (form engine.I
 // loadsAsText reports whether LOAD DATA reads every column's values in the form that replies show.
 func loadsAsText(load *engine.Load) bool {
 	plain := regexp.MustCompile(`^((tiny|small|medium|big|long)?(int|text)|(var)?char|decimal|float|double|date|time|json|enum|set|year)`)
-	return !slices.ContainsFunc(load.Columns, func(column engine.Column) bool { return !plain.MatchString(column.Type) })
+	return !slices.ContainsFunc(load.Columns,
+		func(column engine.Column) bool { return !plain.MatchString(column.Type) })
 }
 
 // load inserts rows, and fails for any warning that a value was stored as another or a row was dropped.

@@ -43,8 +43,9 @@ func (*conn) DeclareType(values engine.DataType) string {
 		return ""
 	}
 	return map[engine.Class]string{
-		engine.ClassText: "CLOB", engine.ClassBytes: "BLOB", engine.ClassBoolean: "NUMBER(1)", engine.ClassInteger: "NUMBER(19)",
-		engine.ClassFloat: "BINARY_DOUBLE", engine.ClassDate: "DATE", engine.ClassTimestamp: "TIMESTAMP(9)",
+		engine.ClassText: "CLOB", engine.ClassBytes: "BLOB", engine.ClassBoolean: "NUMBER(1)",
+		engine.ClassInteger: "NUMBER(19)",
+		engine.ClassFloat:   "BINARY_DOUBLE", engine.ClassDate: "DATE", engine.ClassTimestamp: "TIMESTAMP(9)",
 		engine.ClassInstant: "TIMESTAMP(9) WITH TIME ZONE",
 	}[values.Class]
 }
@@ -56,13 +57,15 @@ func (c *conn) InsertForm(_ context.Context, load *engine.Load) (engine.InsertFo
 	form := load.PlainForm(d)
 	// A long value can be bound only straight to its column, and the parts of a union must have one character set.
 	alone := slices.ContainsFunc(load.Columns, func(column engine.Column) bool {
-		return strings.HasSuffix(column.Type, "LOB") || strings.HasPrefix(column.Type, "LONG") || column.Type == "JSON" ||
+		return strings.HasSuffix(column.Type, "LOB") || strings.HasPrefix(column.Type, "LONG") ||
+			column.Type == "JSON" ||
 			strings.HasPrefix(column.Type, "NCHAR") || strings.HasPrefix(column.Type, "NVARCHAR")
 	})
 	switch {
 	case load.Key != nil:
 		// A first part with no row names the columns.
-		form.Head = "MERGE INTO " + d.QuoteName(load.Table.Name) + " kept USING (SELECT " + d.EachName(names, "NULL AS {}", ", ") +
+		form.Head = "MERGE INTO " + d.QuoteName(load.Table.Name) + " kept USING (SELECT " +
+			d.EachName(names, "NULL AS {}", ", ") +
 			oneRow + " WHERE 1 = 0 UNION ALL SELECT "
 		form.Between = oneRow + " UNION ALL SELECT "
 		form.Tail = oneRow + ") loaded ON (" + d.EachName(load.Key, "kept.{} = loaded.{}", " AND ") + ")"

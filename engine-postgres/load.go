@@ -66,7 +66,8 @@ func (c *conn) InsertForm(ctx context.Context, load *engine.Load) (engine.Insert
 	for _, column := range load.Columns {
 		if column.Extra == "auto_increment" {
 			form.Head = strings.TrimSuffix(form.Head, "VALUES (") + "OVERRIDING SYSTEM VALUE VALUES ("
-			form.Caveat = "The sequence of " + d.Quote(column.Name) + " is not moved by loaded values, and may need setval."
+			form.Caveat = "The sequence of " + d.Quote(column.Name) +
+				" is not moved by loaded values, and may need setval."
 			break
 		}
 	}
@@ -108,12 +109,13 @@ func (c *conn) copiesAsInsert(ctx context.Context, load *engine.Load) (bool, err
 // asCopy turns a statement with many rows into a COPY of them.
 func asCopy(stmt engine.Statement, d *engine.Dialect) engine.Statement {
 	rest, width := stmt.Params, len(stmt.Load.Columns)
-	copying := load(d.QuoteName(stmt.Load.Table.Name), d.EachName(stmt.Load.Names(), "{}", ", "), func() (row []engine.Value) {
-		if len(rest) > 0 {
-			row, rest = rest[:width], rest[width:]
-		}
-		return row
-	})
+	copying := load(d.QuoteName(stmt.Load.Table.Name), d.EachName(stmt.Load.Names(), "{}", ", "),
+		func() (row []engine.Value) {
+			if len(rest) > 0 {
+				row, rest = rest[:width], rest[width:]
+			}
+			return row
+		})
 	stmt.SQL, stmt.Verb, stmt.Input, stmt.Params = copying.SQL, "COPY", copying.Input, nil
 	return stmt
 }

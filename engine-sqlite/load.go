@@ -47,9 +47,11 @@ func (*conn) DeclareType(values engine.DataType) string {
 		return ""
 	}
 	return map[engine.Class]string{
-		engine.ClassText: "TEXT", engine.ClassBoolean: "BOOLEAN", engine.ClassInteger: "INTEGER", engine.ClassFloat: "REAL",
-		engine.ClassDate: "DATE", engine.ClassTime: "TIME", engine.ClassTimestamp: "DATETIME", engine.ClassInstant: "DATETIME",
-		engine.ClassBytes: "BLOB",
+		engine.ClassText: "TEXT", engine.ClassBoolean: "BOOLEAN", engine.ClassInteger: "INTEGER",
+		engine.ClassFloat: "REAL",
+		engine.ClassDate:  "DATE", engine.ClassTime: "TIME", engine.ClassTimestamp: "DATETIME",
+		engine.ClassInstant: "DATETIME",
+		engine.ClassBytes:   "BLOB",
 	}[values.Class]
 }
 

@@ -26,24 +26,29 @@ func BenchmarkMoving(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			full, empty, dir := newRows(b, name, *movedRows), newRows(b, name, 0), b.TempDir()
 			config := filepath.Join(dir, "config.toml")
-			text := fmt.Sprintf("[connections.full]\nurl = %q\n[connections.empty]\nurl = %q\n", full.URL(), empty.URL())
+			text := fmt.Sprintf("[connections.full]\nurl = %q\n[connections.empty]\nurl = %q\n", full.URL(),
+				empty.URL())
 			if err := os.WriteFile(config, []byte(text), 0o600); err != nil {
 				b.Fatal(err)
 			}
 			options := harness.Options{Args: []string{"--config", config}, Env: harness.Env{
-				"EXPORT_DIR": dir, "PERMISSION_MODE": "readwrite", "QUERY_TIMEOUT_MS": "900000", "WRITE_TIMEOUT_MS": "900000",
+				"EXPORT_DIR": dir, "PERMISSION_MODE": "readwrite", "QUERY_TIMEOUT_MS": "900000",
+				"WRITE_TIMEOUT_MS": "900000",
 			}}
 			save := func(db string) time.Duration {
-				took, _ := timeCall(b, options, "query", harness.Args{"db": db, "sql": "SELECT * FROM items", "saveAs": db + ".csv"}, "")
+				took, _ := timeCall(b, options, "query",
+					harness.Args{"db": db, "sql": "SELECT * FROM items", "saveAs": db + ".csv"}, "")
 				return took
 			}
 			saved := save("full")
 			stock := timeStockLoad(b, empty, filepath.Join(dir, "full.csv"))
-			loaded, loadPeak := timeCall(b, options, "load", harness.Args{"db": "empty", "table": "items", "file": "full.csv"},
+			loaded, loadPeak := timeCall(b, options, "load",
+				harness.Args{"db": "empty", "table": "items", "file": "full.csv"},
 				`affectedRows\":`+strconv.Itoa(*movedRows))
 			saved += save("empty")
 			empty.Exec(b, fmt.Sprintf("UPDATE items SET name = 'other' WHERE id = %d", firstID))
-			compared, comparePeak := timeCall(b, options, "compare", harness.Args{"db": "full", "compareTo": "empty", "tables": "items"},
+			compared, comparePeak := timeCall(b, options, "compare",
+				harness.Args{"db": "full", "compareTo": "empty", "tables": "items"},
 				`different\":1,`)
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(milliseconds(loaded), "load-ms")
@@ -58,7 +63,8 @@ func BenchmarkMoving(b *testing.B) {
 }
 
 // timeCall makes one call of a new server, however long that takes, and also returns the server's peak memory.
-func timeCall(b *testing.B, options harness.Options, tool string, args harness.Args, want string) (time.Duration, float64) {
+func timeCall(b *testing.B, options harness.Options, tool string, args harness.Args, want string) (time.Duration,
+	float64) {
 	raw := harness.StartRaw(b, options)
 	raw.Initialize(b, "2025-06-18")
 	params, _ := json.Marshal(harness.Args{"name": tool, "arguments": args}) // Strings cannot fail.
@@ -79,15 +85,18 @@ func timeStockLoad(b *testing.B, db *testdb.Database, path string) time.Duration
 	var command []string
 	switch cfg.Type {
 	case harness.SQLite:
-		command, empties = []string{"sqlite3", cfg.Path, ".import --csv --skip 1 " + path + " items"}, "DELETE FROM items"
+		command, empties = []string{"sqlite3", cfg.Path, ".import --csv --skip 1 " + path + " items"},
+			"DELETE FROM items"
 	case harness.PostgreSQL:
 		command = []string{"psql", db.URL(), "-c", `\copy items FROM '` + path + `' CSV HEADER`}
 	default:
 		// The server is the benchmark's own.
 		db.Exec(b, "SET GLOBAL local_infile = 1")
 		command = []string{
-			"mariadb", "--local-infile", "-h", cfg.Host, "-P", strconv.Itoa(cfg.Port), "-u", cfg.User, "-p" + cfg.Password, cfg.Database,
-			"-e", "LOAD DATA LOCAL INFILE '" + path + `' INTO TABLE items FIELDS TERMINATED BY ',' ENCLOSED BY '"' IGNORE 1 LINES`,
+			"mariadb", "--local-infile", "-h", cfg.Host, "-P", strconv.Itoa(cfg.Port), "-u", cfg.User, "-p" +
+				cfg.Password, cfg.Database,
+			"-e", "LOAD DATA LOCAL INFILE '" + path +
+				`' INTO TABLE items FIELDS TERMINATED BY ',' ENCLOSED BY '"' IGNORE 1 LINES`,
 		}
 	}
 	client := exec.CommandContext(b.Context(), command[0], command[1:]...)

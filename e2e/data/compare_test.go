@@ -25,7 +25,8 @@ func TestCompareGoesByMeaning(t *testing.T) {
 		CREATE VIEW slow AS SELECT 1 AS n FROM pg_sleep(30)`)
 	here.Exec(t, "CREATE VIEW slow AS SELECT 1 AS n")
 	dbs := map[string]*testdb.Database{"here": here, "there": there}
-	found := start(t, dbs, env{"PERMISSION_MODE": "readonly"}).OK(t, "compare", args{"db": "here", "compareTo": "there"})
+	found := start(t, dbs, env{"PERMISSION_MODE": "readonly"}).OK(t, "compare",
+		args{"db": "here", "compareTo": "there"})
 	found.Want(t, "tables", `[{"table":"OrderLine","same":false,"rows":3,"onlyHere":1,"onlyThere":1,"different":1,"examples":[`+
 		`{"kind":"different","key":{"Code":"c"},"here":{"Price":3},"there":{"Price":"3.01"}},`+
 		`{"kind":"onlyHere","key":{"Code":"B"}},{"kind":"onlyThere","key":{"Code":"b"}}]},`+
@@ -33,7 +34,8 @@ func TestCompareGoesByMeaning(t *testing.T) {
 		`{"kind":"onlyHere","here":{"n":1}},{"kind":"onlyThere","there":{"n":2}}]},`+
 		`{"table":"lone","same":false,"missing":"there"}]`)
 
-	late := start(t, dbs, env{"QUERY_TIMEOUT_MS": "1500"}).Call(t, "compare", args{"db": "here", "compareTo": "there", "tables": "slow"})
+	late := start(t, dbs, env{"QUERY_TIMEOUT_MS": "1500"}).Call(t, "compare",
+		args{"db": "here", "compareTo": "there", "tables": "slow"})
 	if strings.Contains(late.Text, `"same":true`) || !late.IsError && late.String("tables.0.unfinished") == "" {
 		t.Errorf("a table that was not read to its end gave %s", late.Text)
 	}
@@ -58,12 +60,14 @@ func readSuite(t *testing.T, name string) string {
 func keepSuite(t *testing.T, db *testdb.Database) (columns []string) {
 	t.Helper()
 	name := db.Config.Type
-	_, fixture, _ := strings.Cut(readSuite(t, "sql/"+strings.Replace(name, "mariadb", "mysql", 1)+".sql"), "-- [fixture]\n")
+	_, fixture, _ := strings.Cut(readSuite(t, "sql/"+strings.Replace(name, "mariadb", "mysql", 1)+".sql"),
+		"-- [fixture]\n")
 	db.Exec(t, readSuite(t, "fixtures/"+strings.Fields(fixture)[0]))
 	items := []string{"1 AS id"}
 	for line := range strings.Lines(readSuite(t, "values.jsonl")) {
 		var c valueCase
-		if json.Unmarshal([]byte(line), &c) == nil && slices.Contains(c.Engines, name) && c.NoWrite == "" && c.ID != "null" {
+		if json.Unmarshal([]byte(line), &c) == nil && slices.Contains(c.Engines, name) && c.NoWrite == "" &&
+			c.ID != "null" {
 			columns = append(columns, "c_"+strings.ReplaceAll(c.ID, "-", "_"))
 			items = append(items, "("+c.SQL+") AS "+columns[len(columns)-1])
 		}
@@ -71,7 +75,8 @@ func keepSuite(t *testing.T, db *testdb.Database) (columns []string) {
 	list := strings.Join(items, ", ")
 	if name == harness.MySQL || name == harness.MariaDB {
 		// A constant would make its column NOT NULL.
-		db.Exec(t, "SET sql_mode = ''", "CREATE TABLE kinds AS SELECT k.* FROM (SELECT 1) o LEFT JOIN (SELECT "+list+") k ON true")
+		db.Exec(t, "SET sql_mode = ''",
+			"CREATE TABLE kinds AS SELECT k.* FROM (SELECT 1) o LEFT JOIN (SELECT "+list+") k ON true")
 	} else {
 		db.Exec(t, "CREATE TABLE kinds AS SELECT "+list)
 	}
@@ -124,12 +129,14 @@ func TestAnyOnePlantedChangeIsFound(t *testing.T) {
 	const rows = 40_000 // More than is kept in memory.
 	here, there := harness.NewDatabase(t, harness.SQLite), harness.NewDatabase(t, harness.PostgreSQL)
 	there.Exec(t, fmt.Sprintf(`CREATE TABLE t AS SELECT n AS id, 'Name ' || n AS name, n / 100.0 AS price,
-		timestamp '2024-01-01' + n * interval '1.5 s' AS at, jsonb_build_object('n', n) AS doc FROM generate_series(1, %d) n;
+		timestamp '2024-01-01' + n * interval '1.5 s' AS at,
+			jsonb_build_object('n', n) AS doc FROM generate_series(1, %d) n;
 		ALTER TABLE t ADD PRIMARY KEY (id)`, rows))
 	s := start(t, map[string]*testdb.Database{"here": here, "there": there}, nil)
 	s.OK(t, "load", args{"db": "here", "table": "t", "from": "there", "sql": "SELECT * FROM t", "create": true})
 	changes := []string{
-		"name = lower(name)", "name = name || ' '", "price = price + 0.0000000001", "at = at + interval '1 microsecond'",
+		"name = lower(name)", "name = name || ' '", "price = price + 0.0000000001",
+		"at = at + interval '1 microsecond'",
 		"doc = jsonb_build_object('n', id::text)",
 	}
 	first := rand.New(rand.NewPCG(1, 7)).IntN(rows-len(changes)) + 1

@@ -52,7 +52,8 @@ func TestLoadIsAWriteLikeAnyOther(t *testing.T) {
 		skipped.Want(t, "skipped", "2")
 		const changed = "SELECT name FROM items WHERE id IN (1, 2000) ORDER BY id"
 		wantRows(t, db, changed, `[[n\1] [y]]`)
-		wantText(t, s.Fail(t, "sql_error", "load", s.file(t, "items", "id,name,maker\n1,a,1\n3000,b,7\n", "onConflict", "skip")), "Line 3")
+		wantText(t, s.Fail(t, "sql_error", "load",
+			s.file(t, "items", "id,name,maker\n1,a,1\n3000,b,7\n", "onConflict", "skip")), "Line 3")
 		updated := s.OK(t, "load", s.file(t, "items", changes, "onConflict", "update"))
 		wantRows(t, db, changed, "[[x] [z]]")
 		s.OK(t, "undo", args{"id": updated.String("undoId")})
@@ -70,7 +71,8 @@ func TestABadRowIsNamedAndNoneIsKept(t *testing.T) {
 		for _, undoRows := range []string{"100000", "10"} {
 			s := startOn(t, db, env{"UNDO_MAX_ROWS": undoRows})
 			for row, parts := range map[string][]string{
-				"1100,a,cheap,1": {`"price"`, "cheap"}, "1100,,1,1": {`"name"`}, "7,a,1,1": {`"id": "7"`}, "1100,a,1,9": {`"maker": "9"`},
+				"1100,a,cheap,1": {`"price"`, "cheap"}, "1100,,1,1": {`"name"`}, "7,a,1,1": {`"id": "7"`},
+				"1100,a,1,9": {`"maker": "9"`},
 			} {
 				failed := s.Call(t, "load", s.file(t, "items", manyItems(1300, map[int]string{1100: row})))
 				failed.Want(t, "line", "1101")
@@ -85,11 +87,13 @@ func TestABadRowIsNamedAndNoneIsKept(t *testing.T) {
 				s.Call(t, "load", s.file(t, "items", manyItems(20, map[int]string{2: row}))).Want(t, "line", "3")
 			}
 		}
-		wantText(t, s.OK(t, "load", s.file(t, "items", manyItems(13_000, map[int]string{5: "5,\"\t\n\\N\",,"}))), "UNDO_MAX_ROWS")
+		wantText(t, s.OK(t, "load", s.file(t, "items", manyItems(13_000, map[int]string{5: "5,\"\t\n\\N\",,"}))),
+			"UNDO_MAX_ROWS")
 		wantRows(t, db, "SELECT count(*), count(price), max(id) FROM items", "[[13000 12999 13000]]")
 		wantRows(t, db, "SELECT name FROM items WHERE id IN (5, 6) ORDER BY id", "[[\t\n\\N] [n\\6]]")
 		wantText(t, startOn(t, db, env{"UNDO": "required", "UNDO_MAX_ROWS": "1"}).
-			Fail(t, "refused", "load", args{"table": "makers", "sql": "SELECT id FROM items WHERE id > 1"}), "UNDO_MAX_ROWS")
+			Fail(t, "refused", "load", args{"table": "makers", "sql": "SELECT id FROM items WHERE id > 1"}),
+			"UNDO_MAX_ROWS")
 	})
 }
 
@@ -103,7 +107,8 @@ func TestCreateLosesNothing(t *testing.T) {
 		loaded.Want(t, "readAs", `{"format":"csv","separator":";","headerLine":3,"emptyRows":1,"decimalMark":",","dateOrder":"dmy"}`)
 		rows := s.OK(t, "query", args{"sql": "SELECT * FROM sales WHERE amount IN (1234.5, 0.1) ORDER BY zip"})
 		for column, want := range map[string]string{
-			"zip": "[01234 99999]", "day": "[2024-04-03 2024-12-25]", "code": "[1 A7]", "big": "[1 123456789012345678901234567890]",
+			"zip": "[01234 99999]", "day": "[2024-04-03 2024-12-25]", "code": "[1 A7]",
+			"big": "[1 123456789012345678901234567890]",
 		} {
 			if got := fmt.Sprint(rows.Pluck("rows", column)); got != want {
 				t.Errorf("%s = %s, want %s", column, got, want)
@@ -158,9 +163,11 @@ func TestMaskedColumnsStayWhereTheyAre(t *testing.T) {
 	here, there := harness.NewDatabase(t, harness.SQLite), harness.NewDatabase(t, harness.PostgreSQL)
 	here.Exec(t, "CREATE TABLE people (id int PRIMARY KEY, email text)")
 	there.Exec(t, "CREATE TABLE people (id int PRIMARY KEY, email text, age int); INSERT INTO people VALUES (1, 'a@b', 3)")
-	s := start(t, map[string]*testdb.Database{"here": here, "there": there}, env{"MASK_COLUMNS": "email", "PERMISSION_MODE": "readwrite"})
+	s := start(t, map[string]*testdb.Database{"here": here, "there": there},
+		env{"MASK_COLUMNS": "email", "PERMISSION_MODE": "readwrite"})
 	copyOf := func(sql string) args { return args{"db": "here", "table": "people", "from": "there", "sql": sql} }
-	for _, sql := range []string{"SELECT id, email FROM people", "SELECT id, (SELECT email FROM people) AS email FROM people"} {
+	for _, sql := range []string{"SELECT id, email FROM people",
+		"SELECT id, (SELECT email FROM people) AS email FROM people"} {
 		wantText(t, s.Fail(t, "refused", "load", copyOf(sql)), "masked")
 	}
 	s.Fail(t, "refused", "load", copyOf("DELETE FROM people RETURNING id"))
@@ -178,9 +185,11 @@ func TestAPersonIsAskedAboutALoad(t *testing.T) {
 		questions = append(questions, req.Params.Message)
 		return &mcp.ElicitResult{Action: "decline"}, nil
 	}
-	s := startOn(t, db, env{"CONFIRM_WRITES": "destructive"}, harness.Options{Client: &mcp.ClientOptions{ElicitationHandler: answer}})
+	s := startOn(t, db, env{"CONFIRM_WRITES": "destructive"},
+		harness.Options{Client: &mcp.ClientOptions{ElicitationHandler: answer}})
 	s.OK(t, "load", s.file(t, "items", manyItems(200, nil)))
-	s.Fail(t, "refused", "load", s.file(t, "items", manyItems(200, map[int]string{1: "1,new,1,1"}), "onConflict", "update"))
+	s.Fail(t, "refused", "load",
+		s.file(t, "items", manyItems(200, map[int]string{1: "1,new,1,1"}), "onConflict", "update"))
 	if len(questions) != 1 || !strings.Contains(questions[0], "200 rows") {
 		t.Errorf("the questions were %q", questions)
 	}

@@ -145,7 +145,8 @@ func (m *matcher) cancelOut(side int, b block) error {
 		}
 	}
 	if len(m.unmatched) > maxUnmatched {
-		return engine.Errorf(engine.CodeRefused, "There are too many rows, or too many with one key, to count the differences.")
+		return engine.Errorf(engine.CodeRefused,
+			"There are too many rows, or too many with one key, to count the differences.")
 	}
 	return nil
 }

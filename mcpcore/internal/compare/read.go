@@ -122,7 +122,8 @@ func (d *digester) Row(values []engine.Value) error {
 	for i, meaningOf := range d.pair.meanings[d.side] {
 		value := spool.Flat(values[i])
 		if value.Omitted > 0 {
-			return engine.Errorf(engine.CodeRefused, "A value of %q is too large to be read whole.", d.pair.Columns[d.side][i])
+			return engine.Errorf(engine.CodeRefused, "A value of %q is too large to be read whole.",
+				d.pair.Columns[d.side][i])
 		}
 		d.meaning = meaningOf(d.meaning[:0], value)
 		d.cellHashes = binary.LittleEndian.AppendUint64(d.cellHashes, maphash.Bytes(d.seeds[0], d.meaning))

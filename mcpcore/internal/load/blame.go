@@ -35,7 +35,8 @@ func (s *suspects) splitsAt(line int64, b *batch) bool {
 func (p *Plan) suspect(b *batch, err error) {
 	failure, ok := errors.AsType[*engine.Error](err)
 	// A fault of the statement or of the account's rights is no row's.
-	if !ok || failure.Code != engine.CodeSQL || failure.Cause == engine.CauseDenied || strings.HasPrefix(failure.SQLState, "40") {
+	if !ok || failure.Code != engine.CodeSQL || failure.Cause == engine.CauseDenied ||
+		strings.HasPrefix(failure.SQLState, "40") {
 		return
 	}
 	first, last := 0, len(b.lines)-1
@@ -60,7 +61,8 @@ func (p *Plan) Narrow(search func()) {
 		}
 		search()
 		found := p.suspects
-		if found == nil || found.failure.SQLState != known.failure.SQLState || found.failure.Detail != known.failure.Detail {
+		if found == nil || found.failure.SQLState != known.failure.SQLState ||
+			found.failure.Detail != known.failure.Detail {
 			p.suspects = known
 			return
 		}

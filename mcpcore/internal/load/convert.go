@@ -35,7 +35,8 @@ type converter struct {
 func (c *converter) convert(ctx context.Context, dst []byte, value *engine.Value) ([]byte, engine.ValueKind, error) {
 	text := value.Bytes
 	textual := c.Class == engine.ClassText || c.Class == engine.ClassPadded
-	if value.Kind == engine.Text && c.source.file != nil && !textual && c.Class > engine.ClassSpecial && !c.keepsSpaces() {
+	if value.Kind == engine.Text && c.source.file != nil && !textual && c.Class > engine.ClassSpecial &&
+		!c.keepsSpaces() {
 		text = bytes.TrimSpace(text)
 	}
 	switch {
@@ -109,7 +110,8 @@ func (c *converter) byClass(ctx context.Context, dst []byte, value engine.Value)
 // asItIs leaves it to the database to read the value. Only a loose column has a use for its kind.
 func (c *converter) asItIs(dst []byte, value engine.Value) ([]byte, engine.ValueKind, error) {
 	if c.column.Values != nil && c.source.file != nil && len(value.Bytes) > 0 && value.Kind == engine.Text {
-		if digits, rest := datum.Digits(value.Bytes); len(rest) == 0 && !slices.Contains(c.column.Values, string(digits)) {
+		if digits, rest := datum.Digits(value.Bytes); len(rest) == 0 &&
+			!slices.Contains(c.column.Values, string(digits)) {
 			return dst, 0, errUnreadable // A server may take it for the place of a label.
 		}
 	}
@@ -219,7 +221,8 @@ func (c *converter) date(ctx context.Context, dst []byte, value engine.Value) ([
 		return append(dst, text...), engine.Text, nil
 	case err != nil:
 		return dst, 0, err
-	case c.Loose && standard && (!c.source.spelt() || !m.HasTime || text[len("2024-02-29T00")] == ':' && text[len(text)-1] != 'M'):
+	case c.Loose && standard &&
+		(!c.source.spelt() || !m.HasTime || text[len("2024-02-29T00")] == ':' && text[len(text)-1] != 'M'):
 		return append(dst, text...), engine.Text, nil
 	}
 	c.assumedUTC = c.assumedUTC || m.Zoned != (c.Class == engine.ClassInstant)
@@ -285,7 +288,8 @@ func (c *converter) document(dst []byte, value engine.Value) ([]byte, engine.Val
 	case !valid:
 		return dst, 0, errUnreadable
 	case c.Doubles && datum.NeedsDecimals(text):
-		return dst, 0, flawf("has a number that the type %s would round", c.column.Type).withHint("Use a column of text.")
+		return dst, 0, flawf("has a number that the type %s would round",
+			c.column.Type).withHint("Use a column of text.")
 	}
 	return append(dst, text...), engine.Text, nil
 }

@@ -35,7 +35,8 @@ func (p *Plan) Rows() int64 { return p.rows }
 
 // Send has exec run a statement for each batch of rows, while the next is being read. It returns the rows changed.
 // Unwatched says that nobody needs to find the rows in the text of the statements.
-func (p *Plan) Send(ctx context.Context, unwatched bool, exec func(conns.Checked) (engine.Result, error)) (changed int64, err error) {
+func (p *Plan) Send(ctx context.Context, unwatched bool,
+	exec func(conns.Checked) (engine.Result, error)) (changed int64, err error) {
 	bulk := p.form.Bulk && unwatched
 	search := p.suspects
 	p.Sent, p.suspects = 0, nil

@@ -61,9 +61,11 @@ func newPlan(lease *conns.Lease, source *Source, options Options) *Plan {
 }
 
 // Into plans a load into a table that exists.
-func Into(ctx context.Context, lease *conns.Lease, source *Source, table *engine.Table, options Options) (*Plan, error) {
+func Into(ctx context.Context, lease *conns.Lease, source *Source, table *engine.Table, options Options) (*Plan,
+	error) {
 	if table.NoRollback {
-		return nil, engine.Errorf(engine.CodeRefused, "The table %q cannot roll back, so a load could stop halfway.", table.Name).
+		return nil, engine.Errorf(engine.CodeRefused, "The table %q cannot roll back, so a load could stop halfway.",
+			table.Name).
 			WithHint("Load into a transactional table, and copy the rows from there with execute.")
 	}
 	p := newPlan(lease, source, options)
@@ -208,10 +210,12 @@ func (p *Plan) chooseKey() error {
 		}
 		return nil
 	}
-	return invalid("onConflict needs a primary or unique key of %q, all of whose columns are loaded.", p.Table.Name.Name)
+	return invalid("onConflict needs a primary or unique key of %q, all of whose columns are loaded.",
+		p.Table.Name.Name)
 }
 
-// compose returns a statement for rows, with its parameters and their types. A null is written out, and so needs no type.
+// compose returns a statement for rows, with its parameters and their types. A null is written out, and so
+// needs no type.
 func (p *Plan) compose(values []engine.Value) (sql string, bound engine.Statement) {
 	composer := sqlscan.NewComposer(&sqlscan.Statement{}, nil, p.dialect)
 	composer.Text(p.form.Head)

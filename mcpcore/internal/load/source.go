@@ -58,7 +58,8 @@ func (s *Source) count(ctx context.Context, most int64) (rows int64, err error) 
 }
 
 // FromQuery reads a result into store. The session is then free, and a second attempt at the write gets the same rows.
-func FromQuery(ctx context.Context, lease *conns.Lease, sql string, store *spool.Spool, progress func(rows int64)) (*Source, error) {
+func FromQuery(ctx context.Context, lease *conns.Lease, sql string, store *spool.Spool,
+	progress func(rows int64)) (*Source, error) {
 	checked, err := lease.Check(ctx, sql, nil, gate.Query)
 	if err != nil {
 		return nil, err
@@ -125,7 +126,8 @@ func (c *copier) Columns(names []string) error {
 			return errMasked(name)
 		}
 		if seen[name] {
-			return invalid("The query has two columns called %.80q.", name).WithHint("Give each a name of its own with AS.")
+			return invalid("The query has two columns called %.80q.",
+				name).WithHint("Give each a name of its own with AS.")
 		}
 		seen[name] = true
 	}
@@ -142,7 +144,8 @@ func (c *copier) Row(values []engine.Value) error {
 		case c.private && bytes.Contains(value.Bytes, []byte(privacy.Mask)):
 			return errMasked(c.names[i])
 		case value.Omitted > 0 || len(value.Bytes) > tabular.MaxLineBytes:
-			return invalid("Row %d has a value of %q past the limit of %d MB.", c.rows, c.names[i], tabular.MaxLineBytes>>20)
+			return invalid("Row %d has a value of %q past the limit of %d MB.", c.rows, c.names[i],
+				tabular.MaxLineBytes>>20)
 		}
 		c.flat = append(c.flat, value)
 	}

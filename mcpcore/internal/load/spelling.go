@@ -120,8 +120,10 @@ const clockPattern = `(?:(?:T|,? +|,? at )(\d\d?:.*))?$`
 var (
 	yearFirstDate = regexp.MustCompile(`^(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?` + clockPattern)
 	yearLastDate  = regexp.MustCompile(`^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})` + clockPattern)
-	dayFirstDate  = regexp.MustCompile(`^(?:\pL{3,9},? )?(\d\d?)(?:st|nd|rd|th|\.)?[-/ ](\pL{3,9})\.?,?[-/ ](\d{4})` + clockPattern)
-	nameFirstDate = regexp.MustCompile(`^(?:\pL{3,9},? )??(\pL{3,9})\.?[- ](\d\d?)(?:st|nd|rd|th)?,?[- ](\d{4})` + clockPattern)
+	dayFirstDate  = regexp.MustCompile(`^(?:\pL{3,9},? )?(\d\d?)(?:st|nd|rd|th|\.)?[-/ ](\pL{3,9})\.?,?[-/ ](\d{4})` +
+		clockPattern)
+	nameFirstDate = regexp.MustCompile(`^(?:\pL{3,9},? )??(\pL{3,9})\.?[- ](\d\d?)(?:st|nd|rd|th)?,?[- ](\d{4})` +
+		clockPattern)
 	shortYearDate = regexp.MustCompile(`^\d\d?[-/. ](\d\d?|\pL{3,9})[-/. ]\d\d` + clockPattern)
 	dottedDate    = regexp.MustCompile(`^\d\d?\.`)
 )

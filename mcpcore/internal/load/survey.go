@@ -26,7 +26,8 @@ func (s classSet) has(class engine.Class) bool { return s&(1<<class) != 0 }
 
 // preferred are the classes that a new column may have, narrowest first.
 var preferred = []engine.Class{
-	engine.ClassBoolean, engine.ClassInteger, engine.ClassDecimal, engine.ClassFloat, engine.ClassDate, engine.ClassTimestamp,
+	engine.ClassBoolean, engine.ClassInteger, engine.ClassDecimal, engine.ClassFloat, engine.ClassDate,
+	engine.ClassTimestamp,
 	engine.ClassInstant, engine.ClassTime, engine.ClassUUID, engine.ClassJSON, engine.ClassBytes,
 }
 

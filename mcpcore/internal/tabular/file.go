@@ -138,7 +138,8 @@ func (f *File) text(ctx context.Context) (io.Reader, error) {
 func (f *File) checkText(line int64, text []byte) error {
 	switch {
 	case !f.decodes() && !utf8.Valid(text):
-		return lineError(line, "Set encoding to that of the file, such as windows-1252.", "has bytes that are not UTF-8.")
+		return lineError(line, "Set encoding to that of the file, such as windows-1252.",
+			"has bytes that are not UTF-8.")
 	case f.decodes() && bytes.ContainsRune(text, utf8.RuneError):
 		return lineError(line, "Set encoding to that of the file.", "has bytes that are not %.40s.", f.encoding)
 	default:
@@ -185,7 +186,8 @@ func (w *window) extend() (bool, error) {
 }
 
 func tooLong(line int64) error {
-	return lineError(line, "Look for a quote that is not closed.", "is longer than the limit of %d MB.", MaxLineBytes>>20)
+	return lineError(line, "Look for a quote that is not closed.", "is longer than the limit of %d MB.",
+		MaxLineBytes>>20)
 }
 
 var errTooWide = errors.New("too many columns")

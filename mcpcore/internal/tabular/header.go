@@ -64,7 +64,8 @@ func (f *File) findHeader(ctx context.Context, expected []string) error {
 	bare := func(record sampled) bool { return !record.quoted }
 	f.quotesAll = !f.exact && !slices.ContainsFunc(best.records[best.header:], bare)
 	if best.score[0] == 0 && looksLikeData(header.fields) {
-		return lineError(header.line, "Put a line with the names of the columns above the rows.", "holds values, and not a header.")
+		return lineError(header.line, "Put a line with the names of the columns above the rows.",
+			"holds values, and not a header.")
 	}
 	return f.name(header)
 }
@@ -88,7 +89,8 @@ func (f *File) sample(ctx context.Context, separator byte) (*layout, error) {
 			size += len(field.Bytes)
 		}
 		switch {
-		case r.isFiller() && record.filled > 0, r.line == 1 && separatorLine.MatchString(strings.Join(record.fields, "")):
+		case r.isFiller() && record.filled > 0, r.line == 1 &&
+			separatorLine.MatchString(strings.Join(record.fields, "")):
 		case record.filled > 0:
 			found.records = append(found.records, record)
 		case len(found.records) > 0:
@@ -119,7 +121,8 @@ func (l *layout) judge(expected []string) {
 	}
 	l.header = l.firstAfterTitles()
 	for i, record := range l.records {
-		if known := knownNames(record.fields, expected); known > l.score[0] && (i <= l.header || known == record.filled) {
+		if known := knownNames(record.fields, expected); known > l.score[0] &&
+			(i <= l.header || known == record.filled) {
 			l.header, l.score[0] = i, known
 		}
 	}

@@ -179,9 +179,10 @@ func isTotal(label []byte) bool {
 		return false
 	}
 	label = bytes.TrimSuffix(label, []byte(":"))
-	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum", "summe", "gesamt"}, func(word string) bool {
-		return len(word) == len(label) && strings.EqualFold(word, string(label))
-	})
+	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum", "summe", "gesamt"},
+		func(word string) bool {
+			return len(word) == len(label) && strings.EqualFold(word, string(label))
+		})
 }
 
 // filled counts the fields that have any text.

@@ -67,7 +67,8 @@ type rowExample struct {
 func runCompare(ctx context.Context, c *call) (any, error) {
 	wanted := c.args.texts("tables")
 	if len(wanted) > maxNamedTables {
-		return nil, invalid("tables may hold at most %d names.", maxNamedTables).WithHint("Use a glob, such as sales_*.")
+		return nil, invalid("tables may hold at most %d names.",
+			maxNamedTables).WithHint("Use a glob, such as sales_*.")
 	}
 	if err := c.selectDatabase(); err != nil {
 		return nil, err
@@ -203,7 +204,8 @@ func describeCompared(pair *compare.Pair, result compare.Result) comparedTable {
 		table.Unfinished = encode.Clip(err.Error(), 300)
 	}
 	if counts := result.Counts; counts != nil {
-		table.rowDifferences = &rowDifferences{result.Rows[compare.Here], counts.Only[compare.Here], counts.Only[compare.There], counts.Different}
+		table.rowDifferences = &rowDifferences{result.Rows[compare.Here], counts.Only[compare.Here],
+			counts.Only[compare.There], counts.Different}
 	}
 	for _, example := range result.Examples {
 		table.Examples = append(table.Examples, describeExample(pair, example))

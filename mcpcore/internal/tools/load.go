@@ -25,7 +25,8 @@ func loadTool() *tool {
 	files := func(o offer) bool { return imports.Offered(o.settings) }
 	full := func(o offer) bool {
 		return o.session.Policy.Mode == engine.Full ||
-			slices.ContainsFunc(o.session.Configured(), func(db *conns.Database) bool { return db.Policy.Mode == engine.Full })
+			slices.ContainsFunc(o.session.Configured(),
+				func(db *conns.Database) bool { return db.Policy.Mode == engine.Full })
 	}
 	return &tool{
 		name:        "load",
@@ -180,8 +181,9 @@ func (c *call) openSource(ctx context.Context, l *loading, stored *imports.File)
 
 func (c *call) planLoad(ctx context.Context, lease *conns.Lease, l *loading) (*load.Plan, error) {
 	options := load.Options{
-		OnConflict: c.args.text("onConflict"), DecimalMark: c.args.text("decimalMark"), DateOrder: c.args.text("dateOrder"),
-		Progress: l.meter.phase("loaded"),
+		OnConflict: c.args.text("onConflict"), DecimalMark: c.args.text("decimalMark"),
+		DateOrder: c.args.text("dateOrder"),
+		Progress:  l.meter.phase("loaded"),
 	}
 	if l.table == nil {
 		return load.Create(ctx, lease, l.source, catalog.ParseName(c.args.text("table")), options)
@@ -232,7 +234,8 @@ func (c *call) loadReply(l *loading, w written, err error) any {
 	if l.untried {
 		head.Note = "The rows were read and checked, but not sent, since this database cannot roll back a new table."
 	} else {
-		head.effectFields, head.undoFields = c.effectFields(&w.Total, w.Namer, &head.cut), c.undoFields(w.Outcome, &head.cut)
+		head.effectFields, head.undoFields = c.effectFields(&w.Total, w.Namer, &head.cut),
+			c.undoFields(w.Outcome, &head.cut)
 	}
 	if len(w.outputs) > 0 {
 		head.Notices = w.outputs[len(w.outputs)-1].notices.List(c.budget(head).Left / 2)

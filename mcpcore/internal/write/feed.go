@@ -25,7 +25,8 @@ func (p *plan) admitFeed() error {
 	if p.Feed == nil || most == 0 || p.Feed.Rows() <= most {
 		return nil
 	}
-	return engine.Errorf(engine.CodeUnexpectedRowCount, "There are more than %s, which is MAX_AFFECTED_ROWS.", Rows(most)).
+	return engine.Errorf(engine.CodeUnexpectedRowCount, "There are more than %s, which is MAX_AFFECTED_ROWS.",
+		Rows(most)).
 		WithHint("Nothing was changed. Load fewer rows, or have the operator raise the limit.")
 }
 
@@ -40,20 +41,21 @@ func (t *transaction) feed(ctx context.Context, i int) (result engine.Result, al
 		return result, all, err
 	}
 	sink := t.Sink(i)
-	result.AffectedRows, err = t.Feed.Send(ctx, !t.capture.ReadsRows(), func(step conns.Checked) (sent engine.Result, err error) {
-		step.Vet, step.Notify = t.Steps[i].Vet, t.Steps[i].Notify
-		effects, err := t.capture.Batch(i, step, func(tx engine.Tx) (err error) {
-			sent, err = tx.Exec(ctx, step.Statement, sink)
-			return err
+	result.AffectedRows, err = t.Feed.Send(ctx, !t.capture.ReadsRows(),
+		func(step conns.Checked) (sent engine.Result, err error) {
+			step.Vet, step.Notify = t.Steps[i].Vet, t.Steps[i].Notify
+			effects, err := t.capture.Batch(i, step, func(tx engine.Tx) (err error) {
+				sent, err = tx.Exec(ctx, step.Statement, sink)
+				return err
+			})
+			if err != nil {
+				return sent, err
+			}
+			all.Add(effects)
+			if err := t.checkCap(&effects, &all); err != nil {
+				return sent, err
+			}
+			return sent, t.requireUndo(t.capture.Obstacle())
 		})
-		if err != nil {
-			return sent, err
-		}
-		all.Add(effects)
-		if err := t.checkCap(&effects, &all); err != nil {
-			return sent, err
-		}
-		return sent, t.requireUndo(t.capture.Obstacle())
-	})
 	return result, all, err
 }
