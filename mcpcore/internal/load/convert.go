@@ -29,6 +29,8 @@ type converter struct {
 	required, masked bool
 	// assumedUTC is set once a time has been given a zone, or has lost one.
 	assumedUTC bool
+	// room spares each number an allocation.
+	room [48]byte
 }
 
 // convert appends the bytes of a value to dst, and returns its kind.
@@ -139,8 +141,7 @@ func (c *converter) text(dst []byte, value engine.Value) ([]byte, engine.ValueKi
 
 func (c *converter) number(ctx context.Context, dst []byte, value engine.Value) ([]byte, engine.ValueKind, error) {
 	whole := c.Class != engine.ClassDecimal && c.Class != engine.ClassFloat
-	var room [48]byte
-	digits, err := c.digits(ctx, room[:0], value, whole)
+	digits, err := c.digits(ctx, c.room[:0], value, whole)
 	if err != nil {
 		return dst, 0, err
 	}

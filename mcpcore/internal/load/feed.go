@@ -17,7 +17,7 @@ const (
 	batchRows  = 1000
 	// batchValues is for a statement with markers, and bulkValues for the engine's bulk path.
 	batchValues = 10_000
-	bulkValues  = 50_000
+	bulkValues  = 20_000
 )
 
 // A batch is the rows of one statement.
@@ -113,7 +113,7 @@ func (p *Plan) eachBatch(ctx context.Context, bulk bool, search *suspects, use f
 		full: make(chan *batch, batches), free: make(chan *batch, batches),
 	}
 	for range batches {
-		f.free <- &batch{keys: map[uint64]bool{}}
+		f.free <- &batch{values: make([]engine.Value, 0, f.most*len(p.Columns)), keys: map[uint64]bool{}}
 	}
 	var failure error
 	var fault any
