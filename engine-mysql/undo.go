@@ -23,7 +23,7 @@ func (c *conn) CopySyntax() *engine.CopySyntax {
 		lock += " OF {}"
 	}
 	return &engine.CopySyntax{
-		Lock: lock, LockKeys: lock, MaxParams: math.MaxUint16, BindsNull: true,
+		Lock: lock, LockKeys: lock, MaxParams: math.MaxUint16, BindsNull: true, QueriesWrite: true,
 		Deterministic: deterministic, ChecksEachRow: true, UpsertCountsTwice: true, Counting: c.facts.counting(),
 		KeysSkipTriggers: !c.facts.appliesKeys || !c.facts.mysqlSince(90700),
 	}

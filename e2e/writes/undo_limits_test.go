@@ -103,3 +103,32 @@ func TestAVolatileFilterNeverGivesAWrongRecord(t *testing.T) {
 		}
 	})
 }
+
+func TestARowThatAMergeMovesIsNotTakenForDeleted(t *testing.T) {
+	eachShop(t, func(t *testing.T, s shop) {
+		s.Exec(t, "CREATE TABLE plain (v int PRIMARY KEY)", "INSERT INTO plain VALUES (1), (2)",
+			"CREATE TABLE computed (v int, id int GENERATED ALWAYS AS (v * 2) STORED PRIMARY KEY)",
+			"INSERT INTO computed VALUES (1), (2)")
+		client := s.start(t, nil)
+		for _, table := range []string{"plain", "computed"} {
+			reply := client.OK(t, "execute", args{"sql": "MERGE INTO " + table + " USING (VALUES (1), (2)) s (i) ON v = i " +
+				"WHEN MATCHED AND i = 1 THEN DELETE WHEN MATCHED THEN UPDATE SET v = 30"})
+			reply.Want(t, "effects", `[{"table":"`+table+`","updated":1,"deleted":1}]`)
+			reply.Want(t, "undoId", "")
+		}
+	}, pg)
+}
+
+func TestAFunctionThatWritesRunsNoMoreOften(t *testing.T) {
+	eachShop(t, func(t *testing.T, s shop) {
+		s.Exec(t, "CREATE TABLE counter (n int)", "INSERT INTO counter VALUES (0)")
+		s.Exec(t, "CREATE FUNCTION next_number() RETURNS int DETERMINISTIC "+
+			"BEGIN UPDATE counter SET n = n + 1; RETURN (SELECT n FROM counter); END")
+		// The count goes down by as many calls as the server makes for the bare statement.
+		const sql = "UPDATE items SET price = price + 1 WHERE id = 1 AND next_number() IS NOT NULL"
+		s.Exec(t, sql, "UPDATE counter SET n = -n")
+		client := s.start(t, nil)
+		client.OK(t, "execute", args{"sql": sql})
+		client.OK(t, "query", args{"sql": "SELECT n FROM counter"}).Want(t, "rows", `[{"n":0}]`)
+	}, harness.MySQL, harness.MariaDB)
+}

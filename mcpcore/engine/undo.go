@@ -40,6 +40,8 @@ type CopySyntax struct {
 	KeysSkipTriggers bool
 	// FailureEndsTx says that a transaction cannot go on after a query has failed.
 	FailureEndsTx bool
+	// QueriesWrite says that a query may call a routine that changes rows, and that [Statement.Vet] does not stop it.
+	QueriesWrite bool
 	// UpdateReturning says that UPDATE and DELETE take a RETURNING clause as INSERT does.
 	UpdateReturning bool
 	// UpsertCountsTwice says that [Result.AffectedRows] counts two for a row that an upsert changed.

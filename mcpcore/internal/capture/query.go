@@ -95,6 +95,9 @@ func (q query) statement(steadiness steadiness) (engine.Statement, error) {
 	if steadiness > volatile {
 		return stmt, nil
 	}
+	if q.callsCode && q.syntax.QueriesWrite {
+		return stmt, unfoundError{"It calls a function that may change rows, so its own could not be read first."}
+	}
 	stmt.Vet = &engine.Vet{Calls: q.step.Shape.Calls, Names: q.step.Shape.Names, Counted: true}
 	for _, finding := range q.step.Shape.Findings {
 		if finding.Effect == engine.EffectSequence && q.copies(finding) {

@@ -97,11 +97,21 @@ func (r *reading) readBefore(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		deletes, moves := r.does(sqltree.Delete), t.setsKey(r.write)
 		for _, e := range r.entries[start:] {
-			e.own, e.mayGo = true, r.does(sqltree.Delete)
+			// A row that went to a key which was not foreseen would look as if it were deleted.
+			e.own, e.mayGo = true, deletes && (!moves || e.foreseen != "")
 		}
 	}
 	return r.followKeys(ctx)
+}
+
+func (t target) setsKey(write *sqltree.Write) bool {
+	set := t.assignments(write)
+	return slices.ContainsFunc(t.table.At(t.table.Key), func(column undo.Column) bool {
+		_, isSet := set[column.Name]
+		return isSet || column.Computed && len(set) > 0
+	})
 }
 
 // readAfter fills in the account, as far as the rows can be shown to be all that changed.

@@ -69,8 +69,9 @@ func (w *watch) settleByTable(found *account, rows tally) {
 		extra := beyond(counted[table], rows[table])
 		direct := slices.Contains(w.direct, table) || len(w.direct) == 0 && w.write != nil
 		known := found.exact || found.own != nil && found.keyed != nil
+		agreed := counted[table].Inserted == rows[table].Inserted && counted[table].Deleted == rows[table].Deleted
 		switch {
-		case !w.runsCode && known && direct && extra.Inserted+extra.Deleted == 0 && rows[table] != engine.Changes{}:
+		case !w.runsCode && known && direct && agreed && rows[table] != engine.Changes{}:
 			// A row that two keys reach is counted twice by the server.
 			counted[table] = rows[table]
 		case extra == engine.Changes{}:
