@@ -107,6 +107,8 @@ type Grammar struct {
 	IndirectTargets bool
 	// HavingSeesAliases makes a name in HAVING mean a column of the result, before one of a table.
 	HavingSeesAliases bool
+	// CoercesText makes a text equal to the number or the date that it begins with.
+	CoercesText bool
 	// SharedColumns is where * puts the columns that USING or NATURAL joins on.
 	SharedColumns SharedColumns
 	// PlansEvaluate says that planning a statement may evaluate parts of it.

@@ -36,7 +36,7 @@ func newDialect(mariadb bool, version int, mode string) *engine.Dialect {
 			),
 			Compounds: engine.NewWords("CASE FOR IF LOOP REPEAT WHILE"), Reserved: engine.NewWords(reserved),
 			Phrases: s.phrases(), SharedColumns: engine.SharedAsInTable,
-			JoinedTargets: true, HavingSeesAliases: true, PlansEvaluate: true,
+			JoinedTargets: true, HavingSeesAliases: true, CoercesText: true, PlansEvaluate: true,
 		},
 	}
 }

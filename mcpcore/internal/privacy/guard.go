@@ -115,6 +115,10 @@ func (g *Guard) admit(w *rewriter, req Request) error {
 		return refuse("On this database, the plan of a statement that tests a matchable column may quote its values.",
 			"Ask for the plan without that test.")
 	}
+	if len(w.tested) > 0 && g.dialect.Grammar.CoercesText && w.matchesTextWithNumber(req.Params) {
+		return refuse("The operator lets a column only be matched (MATCHABLE_COLUMNS), but to this database "+
+			"a number equals any text that begins with it.", "Give the value as a string.")
+	}
 	for _, s := range w.Sources {
 		r := w.relationOf(s)
 		if r == nil {

@@ -2,10 +2,12 @@ package privacy
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/resolve"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
 )
 
 // A useCheck judges the uses of the masked columns of one statement.
@@ -105,6 +107,23 @@ func (k *useCheck) onlyTested(columns []*resolve.Column) (reached map[*resolve.C
 		return u.How == resolve.Shown
 	})
 	return reached, refusal
+}
+
+// matchesTextWithNumber reports whether a parameter that is no text meets the real text of a matchable column.
+// The markers take the parameters in their order.
+func (w *rewriter) matchesTextWithNumber(params []engine.Value) bool {
+	holdsReal := follow(slices.Collect(maps.Keys(w.tested)), isShown)
+	for i, token := range w.Tree.Tokens {
+		if token.Kind != sqlscan.Placeholder || len(params) == 0 {
+			continue
+		}
+		met, kind := w.Params[i], params[0].Kind
+		params = params[1:]
+		if met.IsText() && holdsReal[met.Column] != nil && kind != engine.Text && kind != engine.Null {
+			return true
+		}
+	}
+	return false
 }
 
 func errUnmatchable(column *resolve.Column) error {

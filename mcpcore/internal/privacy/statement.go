@@ -87,6 +87,9 @@ func (g *Guard) bind(ctx context.Context, tree *sqltree.Tree, names keys, home s
 	if err := b.checkUnknownSyntax(ctx); err != nil {
 		return nil, err
 	}
+	if err := b.checkRowTypes(ctx); err != nil {
+		return nil, err
+	}
 	if b.refusal != nil {
 		return nil, b.refusal
 	}
@@ -171,6 +174,34 @@ func (b *binder) checkUnknownSyntax(ctx context.Context) error {
 			b.object(refuse("The syntax around "+quoted(b.stmt.Tree.Text(name))+" is not known, "+
 				"and so cannot be checked for masked columns and hidden tables.", "Write it in standard SQL."))
 			return nil
+		}
+	}
+	return nil
+}
+
+// checkRowTypes refuses a cast to the type of a hidden table's rows, which would show its columns.
+func (b *binder) checkRowTypes(ctx context.Context) error {
+	if len(b.policy.hidden) == 0 || !b.dialect.Privacy.RowValues {
+		return nil
+	}
+	tree := b.stmt.Tree
+	for _, cast := range sqltree.All[*sqltree.Cast](tree.Root) {
+		var name engine.Name
+		for i := cast.Type.Start; i < cast.Type.End && tree.Tokens[i].IsName(); i += 2 {
+			name = engine.Name{Schema: name.Name, Name: tree.Tokens[i].Name(b.dialect)}
+			if !isAt(tree, i+1, ".") {
+				break
+			}
+		}
+		if name.Name == "" {
+			continue
+		}
+		r, _, err := b.restriction(ctx, name)
+		if err != nil {
+			return err
+		}
+		if r != nil && r.hidden {
+			return errHidden()
 		}
 	}
 	return nil

@@ -9,16 +9,19 @@ import (
 )
 
 func (r *resolver) compare(e *sqltree.Compare, in *scope, to *Column) {
-	if r.compareRows(e, in, to) {
+	r.markOpen(e.Left)
+	if !r.open[e] && r.compareRows(e, in, to) {
 		return
 	}
-	equality := slices.Contains([]string{"=", "<>", "IN", "IS"}, e.Operator)
+	equality := !r.open[e] && slices.Contains([]string{"=", "<>", "IN", "IS"}, e.Operator)
 	var left, right Meeting
 	switch {
 	case equality && allGiven(e.Right):
 		left, right = r.tested(e.Left, in, to, Matched), r.compute(in, to, e.Right...)
+		r.coerce(e.Left, left, to, e.Right...)
 	case equality && len(e.Right) == 1 && isGiven(e.Left):
 		left, right = r.expr(e.Left, in, to, Computed), r.tested(e.Right[0], in, to, Matched)
+		r.coerce(e.Right[0], right, to, e.Left)
 	case equality && len(e.Right) == 1:
 		a, b := &Column{}, &Column{}
 		left, right = r.tested(e.Left, in, a, Shown), r.tested(e.Right[0], in, b, Shown)
@@ -39,6 +42,14 @@ func (r *resolver) compare(e *sqltree.Compare, in *scope, to *Column) {
 	r.meetAll(e.Right, left)
 }
 
+// markOpen notes a comparison that another operator follows. That one may bind more tightly and take the operand:
+// to most servers, TRUE = a LIKE b tests a pattern and no equality of a.
+func (r *resolver) markOpen(e sqltree.Node) {
+	if compare, ok := e.(*sqltree.Compare); ok {
+		r.open[compare] = true
+	}
+}
+
 // tested binds one side of an equality. It looks through a cast to text, which loses nothing of a value,
 // and which a server may have added to the query of a view.
 func (r *resolver) tested(e sqltree.Expr, in *scope, to *Column, how How) Meeting {
@@ -49,6 +60,25 @@ func (r *resolver) tested(e sqltree.Expr, in *scope, to *Column, how How) Meetin
 	r.expr(cast.Value, in, to, how)
 	return Meeting{Type: engine.TextType}
 }
+
+// coerce counts a text as computed with where it is compared with another kind of value, which tests how it begins.
+func (r *resolver) coerce(e sqltree.Expr, m Meeting, to *Column, given ...sqltree.Expr) {
+	isOther := func(value sqltree.Expr) bool {
+		switch value := sqltree.Unwrap(value).(type) {
+		case *sqltree.Literal:
+			return value.Kind != sqltree.TextLiteral && value.Kind != sqltree.NullLiteral
+		case *sqltree.Param:
+			return false
+		}
+		return true
+	}
+	if r.dialect.Grammar.CoercesText && m.IsText() && m.Column != nil && slices.ContainsFunc(given, isOther) {
+		r.use(m.Column, to, Computed, e.Extent().Start)
+	}
+}
+
+// IsText reports whether what is met holds characters.
+func (m Meeting) IsText() bool { return isText(m.Type) }
 
 func allGiven(list []sqltree.Expr) bool {
 	return !slices.ContainsFunc(list, func(e sqltree.Expr) bool { return !isGiven(e) })
@@ -96,6 +126,7 @@ func (r *resolver) compareRows(e *sqltree.Compare, in *scope, to *Column) bool {
 		for i, item := range row.Items {
 			r.meet(left.Items[i], r.expr(item, in, to, Computed))
 			r.meet(item, meetings[i])
+			r.coerce(left.Items[i], meetings[i], to, item)
 		}
 	}
 	return true

@@ -50,6 +50,7 @@ func (r *resolver) expr(e sqltree.Node, in *scope, to *Column, how How) Meeting 
 		r.compute(in, to, e.Term)
 	case *sqltree.Opaque:
 		for _, part := range e.Parts {
+			r.markOpen(part)
 			r.expr(part, in, to, Computed)
 		}
 	case *sqltree.Query:
@@ -156,9 +157,12 @@ func (r *resolver) pack(e sqltree.Expr, in *scope, to *Column, how How) Meeting 
 
 func (r *resolver) call(e *sqltree.Call, in *scope, to *Column, how How) Meeting {
 	name := upperName(e)
-	if in.aliasesFirst { // inside an aggregate, a name is a table's again
+	if in.listed != nil { // inside an aggregate a name is a table's again, and any function may be one
 		inner := *in
 		inner.aliasesFirst = false
+		if aggregates[name] && len(e.Name.Parts) == 1 {
+			inner.listed = nil
+		}
 		in = &inner
 	}
 	if parts := e.Name.Parts; len(parts) > 1 { // perhaps a method of a column
@@ -191,9 +195,10 @@ func (r *resolver) call(e *sqltree.Call, in *scope, to *Column, how How) Meeting
 	return r.callType(name, e.Args, first)
 }
 
-func counts(function string) bool {
-	return function == "COUNT" || strings.HasPrefix(function, "COUNT_")
-}
+var aggregates = engine.NewWords("AVG COUNT MAX MIN SUM")
+
+// counts goes by whole names, since a function of the user's own, such as count_words, may return anything.
+func counts(function string) bool { return function == "COUNT" || function == "COUNT_BIG" }
 
 func (r *resolver) choice(e *sqltree.Case, in *scope, to *Column) Meeting {
 	subject := r.expr(e.Subject, in, to, Computed)

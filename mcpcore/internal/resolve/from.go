@@ -114,6 +114,7 @@ func (f *from) derive(node sqltree.Source, rel *Relation, alias sqltree.Alias) *
 	taken := map[string]string{}
 	for _, c := range s.All() {
 		c.Source = s
+		c.guessed = c.guessed || mayBeMadeUp(c.key)
 		// A server that lets a name stand twice in a subquery gives the later column another.
 		if first, ok := taken[c.key]; ok && f.sameName(first, c.Name) {
 			c.guessed = true

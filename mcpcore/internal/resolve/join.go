@@ -88,6 +88,10 @@ func (f *from) share(step *sqltree.JoinStep, left, right *Relation) *Relation {
 		}
 		shared = append(shared, both)
 	}
+	if !step.As.Empty() {
+		node := &sqltree.Join{Span: step.Span, First: step.Source, Alias: sqltree.Alias{As: step.As}}
+		f.derive(node, &Relation{Columns: shared, Placed: len(shared)}, node.Alias)
+	}
 	all := &Relation{}
 	if order == engine.SharedAsListed {
 		all.Columns = shared

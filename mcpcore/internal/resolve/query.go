@@ -107,17 +107,22 @@ func (r *resolver) sortKey(e sqltree.Expr, in *scope, rel *Relation) *Column {
 		}
 	}
 	// Inside an expression, servers differ on whether the result or a table comes first.
+	r.useAliases(e, in, key)
+	r.give(key, e, in)
+	return key
+}
+
+// useAliases computes with each column of the result that a name in e may mean.
+func (r *resolver) useAliases(e sqltree.Expr, in *scope, to *Column) {
 	for _, name := range ownNames(e) {
 		var m match
 		r.findAlias(Key(name.Parts[0]), in, &m)
 		for _, c := range m.columns {
 			if len(name.Parts) == 1 {
-				r.use(c, key, Computed, name.Start)
+				r.use(c, to, Computed, name.Start)
 			}
 		}
 	}
-	r.give(key, e, in)
-	return key
 }
 
 // ownNames returns the names in e that lie outside its subqueries.

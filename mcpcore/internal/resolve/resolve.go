@@ -148,7 +148,7 @@ type Meeting struct {
 // Statement binds the columns of a query, of DML, or of the query that a definition holds.
 func Statement(ctx context.Context, tree *sqltree.Tree, lookup Lookup) (*Result, error) {
 	r := &resolver{
-		ctx: ctx, lookup: lookup, dialect: tree.Dialect,
+		ctx: ctx, lookup: lookup, dialect: tree.Dialect, open: map[*sqltree.Compare]bool{},
 		Result: &Result{
 			Tree: tree, Params: map[int]Meeting{},
 			GroupKeys: map[*sqltree.Select][]*Column{}, bound: map[*sqltree.Column][]*Column{},
@@ -172,6 +172,8 @@ type resolver struct {
 	// named are all the columns that have a name, and strays the names that were not bound for certain.
 	named  []*Column
 	strays []stray
+	// open holds the comparisons whose operands are not certain.
+	open map[*sqltree.Compare]bool
 
 	// columns and uses count those that were made, and steps those that are left. After err is set, all work is cut short.
 	columns, uses, steps int

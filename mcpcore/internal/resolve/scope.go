@@ -17,6 +17,8 @@ type scope struct {
 	aliases []*Column
 	// aliasesFirst makes one of them the meaning of a name that a source has too.
 	aliasesFirst bool
+	// listed, unless nil, holds the only columns of sources that are in sight for certain.
+	listed map[*Column]bool
 	// changed are the sources whose rows DML returns, under the dialect's RowVersions.
 	changed []*Source
 	// with are the names that a WITH clause declares here.
@@ -138,7 +140,12 @@ func (r *resolver) findBare(name string, s *scope, m *match) {
 	likely := false
 	for _, source := range s.sources {
 		exact, similar := r.findIn(source, name, key, m)
-		m.certain, likely = m.certain || exact, likely || similar
+		if s.sees(source, key) {
+			m.certain, likely = m.certain || exact, likely || similar
+		}
+	}
+	if s.listed != nil && !s.aliasesFirst {
+		r.findAlias(key, s, m)
 	}
 	m.likely = m.likely || likely
 	if m.certain {
@@ -150,12 +157,17 @@ func (r *resolver) findBare(name string, s *scope, m *match) {
 	r.findAlias(key, s, m)
 }
 
+// sees reports whether a column of one of the scope's sources hides those of that name further out.
+func (s *scope) sees(source *Source, key string) bool {
+	return s.listed == nil || slices.ContainsFunc(source.named(key), func(c *Column) bool { return s.listed[c] })
+}
+
 func (r *resolver) findAlias(key string, s *scope, m *match) {
 	if !r.spend(len(s.aliases) / 4) {
 		return
 	}
 	for _, c := range s.aliases {
-		if c.key == key {
+		if c.key == key || c.guessed && mayBeMadeUp(key) {
 			m.add(c)
 		}
 	}
@@ -226,6 +238,7 @@ func (r *resolver) findQualified(parts []string, s *scope, m *match) {
 				m.partial = m.partial || !found && !r.dialect.Privacy.Packers[strings.ToUpper(column)]
 			}
 			inSight := slices.Contains(s.sources, source) && (i == 0 || isLast && source.inSchema(parts[i-1]))
+			inSight = inSight && s.sees(source, Key(column))
 			m.certain = m.certain || inSight && exact && source.label == label
 			likely = likely || inSight && similar && r.sameName(source.label, label)
 		}
@@ -250,7 +263,12 @@ func (r *resolver) labelledHere(label string, s *scope) (found []*Source) {
 	}
 	versions := r.dialect.Grammar.Phrases.RowVersions
 	if versions[strings.ToUpper(label)] || versions == nil && found == nil {
-		found = append(found, s.changed...)
+		return append(found, s.changed...)
+	}
+	for _, source := range s.changed { // to some servers, what is returned has the table's name in spite of an alias
+		if source.labelKey != key && source.Table != nil && Key(source.Table.Name.Name) == key {
+			found = append(found, source)
+		}
 	}
 	return found
 }

@@ -16,6 +16,9 @@ func (r *resolver) selection(s *sqltree.Select, outer *scope) (*Relation, *scope
 	from.finish()
 	r.compute(in, rel.Rows, s.Where)
 	r.compute(in, rel.Rows, s.Extras...)
+	if r.dialect.Grammar.HavingSeesAliases {
+		r.bindWindowAliases(s, in, rel)
+	}
 
 	var keys []*Column
 	for _, e := range s.GroupBy {
@@ -31,7 +34,9 @@ func (r *resolver) selection(s *sqltree.Select, outer *scope) (*Relation, *scope
 	r.group(keys, rel.Rows, Grouped, s.Start)
 	r.GroupKeys[s] = keys
 	having := *in
-	having.aliasesFirst = r.dialect.Grammar.HavingSeesAliases
+	if s.Having != nil && r.dialect.Grammar.HavingSeesAliases {
+		having.aliasesFirst, having.listed = true, r.listedBy(s, rel)
+	}
 	r.compute(&having, rel.Rows, s.Having)
 
 	keys = nil
@@ -45,6 +50,56 @@ func (r *resolver) selection(s *sqltree.Select, outer *scope) (*Relation, *scope
 	return rel, in
 }
 
+// bindWindowAliases takes each name in a window for an alias too, as some servers do before they look at the tables.
+func (r *resolver) bindWindowAliases(s *sqltree.Select, in *scope, rel *Relation) {
+	windows := slices.Clone(s.Extras)
+	for _, item := range s.Items {
+		sqltree.Inspect(item.Value, func(n sqltree.Node) bool {
+			if call, ok := n.(*sqltree.Call); ok && call.Windowed {
+				windows = append(windows, call.Extras...)
+			}
+			_, isQuery := n.(*sqltree.Query)
+			return !isQuery
+		})
+	}
+	for _, window := range windows {
+		r.useAliases(window, in, rel.Rows)
+	}
+}
+
+// listedBy returns the columns that a query selects under their own names, or groups by.
+// Where HAVING reads the result, any other name in it means a column of an outer query.
+func (r *resolver) listedBy(s *sqltree.Select, rel *Relation) map[*Column]bool {
+	listed := map[*Column]bool{}
+	for _, c := range rel.Columns {
+		for _, u := range c.Inputs {
+			listed[u.From] = listed[u.From] || u.How == Shown && c.key == u.From.key && isNameOrStar(c.Item.Value)
+		}
+	}
+	for _, e := range s.GroupBy {
+		if name, ok := e.(*sqltree.Column); ok {
+			for _, c := range r.bound[name] {
+				listed[c] = true
+			}
+		}
+	}
+	return listed
+}
+
+func isNameOrStar(e sqltree.Expr) bool {
+	switch e.(type) {
+	case *sqltree.Column, *sqltree.Star:
+		return true
+	}
+	return false
+}
+
+// spreads reports whether e ends in a star, as (value).* does, and so may give any number of columns.
+func (r *resolver) spreads(e sqltree.Expr) bool {
+	span := sqltree.Unwrap(e).Extent()
+	return !span.Empty() && r.Tree.Tokens[span.End-1].Is("*")
+}
+
 // items adds the columns of a list to rel. All are those that a plain star takes.
 func (r *resolver) items(items []*sqltree.Item, in *scope, all *Relation, rel *Relation) {
 	placed := true
@@ -54,6 +109,8 @@ func (r *resolver) items(items []*sqltree.Item, in *scope, all *Relation, rel *R
 		}
 		star, isStar := item.Value.(*sqltree.Star)
 		switch {
+		case !isStar && r.spreads(item.Value):
+			placed = r.expand(item, &Relation{Rest: r.item(item, in)}, rel, placed)
 		case !isStar:
 			rel.Columns = append(rel.Columns, r.item(item, in))
 			if !item.Alias.Empty() || rel.Columns[len(rel.Columns)-1].guessed {
@@ -105,6 +162,13 @@ func (r *resolver) item(item *sqltree.Item, in *scope) *Column {
 	c := r.column(name)
 	c.Item, c.guessed = item, guessed
 	r.give(c, item.Value, in)
+	if _, isQuery := sqltree.Unwrap(item.Value).(*sqltree.Subquery); isQuery && item.Alias.Empty() {
+		// A server names it after its text, or after its own column.
+		c.guessed = true
+		if i := slices.IndexFunc(c.Inputs, func(u *Use) bool { return u.How == Shown }); i >= 0 {
+			c.key = c.Inputs[i].From.key
+		}
+	}
 	if r.mayBeOperand(item) {
 		m, _ := r.find(item.Alias, in)
 		for _, other := range m.columns {

@@ -14,7 +14,7 @@ func (r *resolver) values(v *sqltree.Values, in *scope) *Relation {
 				rel.Columns = append(rel.Columns, r.column(""))
 			}
 			r.give(rel.Columns[i], e, in)
-			if _, isStar := e.(*sqltree.Star); isStar && rel.Rest == nil {
+			if r.spreads(e) && rel.Rest == nil {
 				rel.Rest = &Column{}
 			}
 		}

@@ -159,6 +159,8 @@ type JoinStep struct {
 	Source                Source
 	On                    Expr
 	Using                 []Name
+	// As, unless empty, names a source that has only the columns of Using.
+	As Name
 }
 
 func (*Table) source()   {}

@@ -206,6 +206,12 @@ func (p *parser) call(name Name) *Call {
 		case p.is("WITHIN") && p.isAt(p.pos+1, "GROUP") && p.isAt(p.pos+2, "("):
 			p.pos += 2
 			c.Extras = append(c.Extras, p.looseBrackets())
+		case p.is("FILTER") && p.isAt(p.pos+1, "(") && p.isAt(p.pos+2, "WHERE"):
+			p.pos++
+			p.inBrackets(func() {
+				p.pos++
+				c.Extras = append(c.Extras, p.wholeExpr())
+			})
 		case p.is("FILTER", "OVER") && p.isAt(p.pos+1, "("):
 			c.Windowed = c.Windowed || p.is("OVER")
 			p.pos++
@@ -233,8 +239,12 @@ func (p *parser) arguments(c *Call) {
 		p.pos += 2
 		p.take(",")
 	}
+	if strings.EqualFold(c.Name.Last(), "POSITION") && !p.done() {
+		c.Args = []Expr{p.operation()}
+		p.take("IN", ",") // this IN only parts the arguments
+	}
 	if !p.done() {
-		c.Args = commaList(p, p.expr)
+		c.Args = append(c.Args, commaList(p, p.expr)...)
 	}
 	if !p.done() {
 		c.Extras = []Expr{p.looseRest()}

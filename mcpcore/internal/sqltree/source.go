@@ -77,7 +77,8 @@ func (p *parser) joinCondition(step *JoinStep) {
 	p.pos++
 	step.Using = p.names()
 	if p.is("AS") && p.nameAt(p.pos+1) {
-		p.pos += 2 // a name for the shared columns
+		p.pos++
+		step.As = p.word()
 	}
 }
 
