@@ -15,7 +15,7 @@ linters:
     - usestdlibvars
   settings:
     misspell:
-      ignore-rules: [cancelled]
+      ignore-rules: [cancelled, doub]
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -73,7 +73,7 @@ func tableCopy(table *engine.Table, row wire.Row) engine.TableCopy {
 	return found
 }
 
-var instantType = regexp.MustCompile(`^timestamp(\(\d\))? with time zone$`)
+var instantType = regexp.MustCompile(`^(timestamptz(\(\d\))?|timestamp(\(\d\))? with time zone)$`)
 
 // columnCopy goes by way of text, which is exact under the formats that every query runs with.
 func columnCopy(columnType string) engine.ColumnCopy {

@@ -53,7 +53,7 @@ func check(ctx context.Context, db *conns.Database) Report {
 			if err != nil {
 				const unread = "The catalog could not be read, so masks and hidden tables were not checked: "
 				warnings = []string{unread + err.Error()}
-				return nil
+				return nil //nolint:nilerr // the connection works, and the warning tells the rest
 			}
 			// These read the same catalog, and what they cannot read they have nothing to say about.
 			ofNotes, _ := lease.ReviewNotes(ctx)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -83,8 +84,9 @@ func TestFormsOfWriteThatCanBeUndone(t *testing.T) {
 			"DELETE FROM grown",
 		},
 	}
-	forms[mariadb] = append(forms[mysql], "DELETE FROM items WHERE id = 1 RETURNING name",
-		"INSERT INTO tokens VALUES (uuid(), 5) RETURNING n")
+	forms[mariadb] = slices.Concat(forms[mysql], []string{
+		"DELETE FROM items WHERE id = 1 RETURNING name", "INSERT INTO tokens VALUES (uuid(), 5) RETURNING n",
+	})
 	tables := map[string]string{
 		pg: `CREATE TABLE always (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, n int, place int UNIQUE DEFERRABLE);
 			CREATE TABLE tokens (id uuid PRIMARY KEY DEFAULT gen_random_uuid(), n int);

@@ -115,7 +115,7 @@ func (p *Plan) mentioned(failure *engine.Error, keys []engine.ForeignKey) (colum
 		}
 	}
 	if columns == nil {
-		columns = append(words, failure.Subject)
+		columns = slices.Concat(words, []string{failure.Subject})
 	}
 	return slices.DeleteFunc(columns, func(name string) bool {
 		return !slices.Contains(p.Names(), name)

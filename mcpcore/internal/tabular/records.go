@@ -108,7 +108,8 @@ func (r *records) skipSpaces(at int) int {
 }
 
 func (r *records) addBare(field []byte) {
-	if last := len(field) - 1; last >= 0 && !r.file.exact && !(isPlain(field[0]) && isPlain(field[last])) {
+	last := len(field) - 1
+	if last >= 0 && !r.file.exact && (!isPlain(field[0]) || !isPlain(field[last])) {
 		field = bytes.TrimSpace(field)
 	}
 	if len(field) == 0 {
