@@ -79,7 +79,8 @@ func testChangedNames(t *testing.T, s shop) {
 
 func testSeemingScopes(t *testing.T, s shop) {
 	const masks = "MASK_COLUMNS"
-	s.db.Exec(t, "CREATE TABLE offers (id INTEGER PRIMARY KEY, shout VARCHAR(9))", "INSERT INTO offers VALUES (1, 'HEY')")
+	s.db.Exec(t, "CREATE TABLE offers (id INTEGER PRIMARY KEY, shout VARCHAR(9))",
+		"INSERT INTO offers VALUES (1, 'HEY')")
 	s.refuses(t, []example{
 		{"ma", "SELECT (SELECT 1 FROM offers HAVING shout LIKE 'A%') FROM people", masks},
 		{"ma", "SELECT (SELECT count(*) FROM offers p GROUP BY id HAVING lower(p.shout) > 'b') FROM people p", masks},
@@ -92,6 +93,7 @@ func testSeemingScopes(t *testing.T, s shop) {
 		{"", first + "(SELECT 1 FROM offers GROUP BY shout HAVING shout = 'HEY')", `[{"id":1}]`},
 		{"", first + "(SELECT 1 FROM offers GROUP BY id HAVING lower(max(shout)) = 'hey')", `[{"id":1}]`},
 		{"ma", first + "(SELECT shout FROM offers HAVING lower(shout) = 'hey')", `[{"id":1}]`},
-		{"s", "UPDATE people AS x SET city = 'Ulm' FROM offers people WHERE x.id = 1 RETURNING people.shout", `[{"shout":#}]`},
+		{"s", "UPDATE people AS x SET city = 'Ulm' FROM offers people WHERE x.id = 1 RETURNING people.shout",
+			`[{"shout":#}]`},
 	})
 }

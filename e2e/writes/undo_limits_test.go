@@ -111,8 +111,9 @@ func TestARowThatAMergeMovesIsNotTakenForDeleted(t *testing.T) {
 			"INSERT INTO computed VALUES (1), (2)")
 		client := s.start(t, nil)
 		for _, table := range []string{"plain", "computed"} {
-			reply := client.OK(t, "execute", args{"sql": "MERGE INTO " + table + " USING (VALUES (1), (2)) s (i) ON v = i " +
-				"WHEN MATCHED AND i = 1 THEN DELETE WHEN MATCHED THEN UPDATE SET v = 30"})
+			sql := "MERGE INTO " + table + " USING (VALUES (1), (2)) s (i) ON v = i " +
+				"WHEN MATCHED AND i = 1 THEN DELETE WHEN MATCHED THEN UPDATE SET v = 30"
+			reply := client.OK(t, "execute", args{"sql": sql})
 			reply.Want(t, "effects", `[{"table":"`+table+`","updated":1,"deleted":1}]`)
 			reply.Want(t, "undoId", "")
 		}
