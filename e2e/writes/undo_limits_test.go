@@ -125,11 +125,19 @@ func TestAFunctionThatWritesRunsNoMoreOften(t *testing.T) {
 		s.Exec(t, "CREATE TABLE counter (n int)", "INSERT INTO counter VALUES (0)")
 		s.Exec(t, "CREATE FUNCTION next_number() RETURNS int DETERMINISTIC "+
 			"BEGIN UPDATE counter SET n = n + 1; RETURN (SELECT n FROM counter); END")
-		// The count goes down by as many calls as the server makes for the bare statement.
-		const sql = "UPDATE items SET price = price + 1 WHERE id = 1 AND next_number() IS NOT NULL"
-		s.Exec(t, sql, "UPDATE counter SET n = -n")
+		s.Exec(t, "CREATE VIEW numbered AS SELECT next_number() AS n", "CREATE VIEW layered AS SELECT n FROM numbered",
+			"CREATE VIEW harmless AS SELECT abs(-1) AS n")
 		client := s.start(t, nil)
-		client.OK(t, "execute", args{"sql": sql})
-		client.OK(t, "query", args{"sql": "SELECT n FROM counter"}).Want(t, "rows", `[{"n":0}]`)
+		for _, number := range []string{"next_number()", "(SELECT n FROM layered)"} {
+			// The count goes down by as many calls as the server makes for the bare statement.
+			sql := "UPDATE items SET price = price + 1 WHERE id = 1 AND " + number + " IS NOT NULL"
+			s.Exec(t, sql, "UPDATE counter SET n = -n")
+			client.OK(t, "execute", args{"sql": sql}).Want(t, "undoId", "")
+			client.OK(t, "query", args{"sql": "SELECT n FROM counter"}).Want(t, "rows", `[{"n":0}]`)
+		}
+		reply := client.OK(t, "execute", args{"sql": "UPDATE items SET price = 3 WHERE id = (SELECT n FROM harmless)"})
+		if reply.String("undoId") == "" {
+			t.Errorf("a write that reads a plain view has no undo: %s", reply.Text)
+		}
 	}, harness.MySQL, harness.MariaDB)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/engine"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/conns"
+	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/route"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/sqlscan"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/internal/undo"
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/settings"
@@ -39,6 +40,8 @@ type Plan struct {
 	guarded bool
 	// Obstacle, unless nil, is the reason that is known beforehand why the call cannot be undone.
 	Obstacle *undo.Obstacle
+	// viewWalker keeps the tables that the statements only read.
+	viewWalker *route.Walker
 }
 
 func newPlan(lease *conns.Lease, guarded bool) *Plan {

@@ -92,6 +92,9 @@ func (q query) from(t target, lock undo.Lock, sources ...sqltree.Source) {
 func (q query) statement(steadiness steadiness) (engine.Statement, error) {
 	stmt := engine.Statement{SQL: q.String(), Params: q.Params, ParamTypes: q.Types(q.step.ParamTypes), Vet: q.step.Vet}
 	stmt.Borrows = true
+	if q.viewsWrite {
+		return stmt, unfoundError{"It reads a view that may change rows, so its own could not be read first."}
+	}
 	if steadiness > volatile {
 		return stmt, nil
 	}

@@ -34,6 +34,8 @@ type reach struct {
 	// runsCode says that some code may run, callsCode that the statement itself calls it, and unseen that
 	// it could not all be followed.
 	runsCode, callsCode, unseen bool
+	// viewsWrite says that it reads a view which may call a function that changes rows.
+	viewsWrite bool
 
 	// owners has the table of each partition, and of each table that stores a virtual one.
 	owners map[engine.Name]engine.Name
@@ -92,7 +94,7 @@ func (p *Plan) reachOf(ctx context.Context, step conns.Checked, tree *sqltree.Tr
 	form, named := formOf(step, tree)
 	found := p.reaches[form]
 	if found != nil {
-		return found, nil
+		return p.withViews(ctx, found, tree, named)
 	}
 	memo := p.lease.Memo()
 	found, _ = memo.Get(form).(*reach)
@@ -118,7 +120,7 @@ func (p *Plan) reachOf(ctx context.Context, step conns.Checked, tree *sqltree.Tr
 		}
 	}
 	p.reaches[form] = found
-	return found, nil
+	return p.withViews(ctx, found, tree, named)
 }
 
 func (p *Plan) walk(ctx context.Context, tree *sqltree.Tree, named []engine.Name) (*reach, error) {
