@@ -59,7 +59,7 @@ func TestToolListIsAsPromised(t *testing.T) {
 
 func TestToolListIsSmall(t *testing.T) {
 	t.Parallel()
-	for whole, options := range map[int]harness.Options{8500: {Env: env{}}, 11_000: everyArgument(t)} {
+	for whole, options := range map[int]harness.Options{8500: {Env: env{"DB_URL": ":memory:"}}, 11_000: everyArgument(t)} {
 		for tools, limit := range map[string]int{"": whole, "query,schema": 1600} {
 			options.Env["TOOLS"] = tools
 			size := len(listTools(t, options).Text)

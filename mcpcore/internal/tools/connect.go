@@ -20,12 +20,12 @@ func connectTool(engines []engine.Engine) *tool {
 		{name: "url", kind: text, doc: "URL, JDBC or ADO.NET string, or file path"},
 		{name: "type", kind: text, doc: strings.Join(types, ", ")},
 		{name: "host", kind: text},
-		{name: "port", kind: integer, mayBeBlank: true, doc: "0: default"},
+		{name: "port", kind: integer, mayBeBlank: true},
 		{name: "user", kind: text},
 		{name: "password", kind: text},
 		{name: "database", kind: text},
 		{name: "schema", kind: text},
-		{name: "filepath", kind: text, doc: "Database file, or :memory:"},
+		{name: "filepath", kind: text, doc: "Or :memory:"},
 		{name: "encrypt", kind: boolean, mayBeBlank: true},
 		{name: "trustServerCertificate", kind: boolean, mayBeBlank: true},
 	}
@@ -34,7 +34,7 @@ func connectTool(engines []engine.Engine) *tool {
 	}
 	return &tool{
 		name:         "connect",
-		description:  "Switch to a configured connection by db alone, or to a new database. A failure keeps the old connection.",
+		description:  "Switch to a configured connection by db alone, or to a new database.",
 		effect:       changesSession,
 		opensTargets: true,
 		params:       append(target, param{name: "db", kind: text}),

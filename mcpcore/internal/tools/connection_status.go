@@ -17,7 +17,7 @@ const statusTableBytes = 2000
 func statusTool() *tool {
 	return &tool{
 		name:        "connection_status",
-		description: "Show the connection's health, permission mode and tables, and the configured connections.",
+		description: "Show the connection's health, mode and tables, and the other connections.",
 		params:      []param{dbParam()},
 		urgent:      true,
 		run:         runStatus,

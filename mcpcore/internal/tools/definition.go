@@ -21,8 +21,8 @@ const (
 func definitionTool() *tool {
 	return &tool{
 		name: "definition",
-		description: "CREATE statements of a table, view, routine, trigger or other object, and what depends on it " +
-			"or on table.column. Use to read code, or before a change.",
+		description: "CREATE statements of any object, and what depends on it or on table.column. Use to read " +
+			"code, or before a change.",
 		showsSchema: true,
 		params:      []param{{name: "name", kind: text, required: true}, dbParam()},
 		run:         runDefinition,

@@ -20,7 +20,7 @@ func describeTableTool() *tool {
 		description: "One table in depth: columns, indexes, keys in and out, checks, triggers, size and sample rows.",
 		showsSchema: true,
 		params: []param{
-			{name: "table", kind: text, required: true, doc: "Name or schema.name"},
+			{name: "table", kind: text, required: true},
 			{name: "schema", kind: text},
 			{name: "sampleLimit", kind: integer, mayBeBlank: true, doc: "0 to 20; default 3"},
 			dbParam(),

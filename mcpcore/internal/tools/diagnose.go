@@ -20,9 +20,9 @@ const (
 func diagnoseTool() *tool {
 	return &tool{
 		name:        "diagnose",
-		description: "Find trouble, worst first: blocked and costly statements, unused, duplicate or missing indexes, server health.",
+		description: "Find trouble, worst first: blocked and costly statements, indexes, server health.",
 		params: []param{
-			{name: "topic", kind: text, doc: "Default: all", choices: []string{
+			{name: "topic", kind: text, choices: []string{
 				string(engine.TopicActivity), string(engine.TopicSlowQueries), string(engine.TopicIndexes), string(engine.TopicHealth),
 			}},
 			dbParam(),

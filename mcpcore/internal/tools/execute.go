@@ -9,11 +9,10 @@ import (
 
 func executeTool() *tool {
 	return &tool{
-		name: "execute",
-		description: "Run one statement that writes: INSERT, UPDATE, DELETE, MERGE; in full mode also DDL. " +
-			"Returns any RETURNING rows.",
-		effect: changesData,
-		params: []param{sqlParam(""), bindParam(), dryRunParam(), expectRowsParam(), dbParam()},
+		name:        "execute",
+		description: "Run one statement that writes: DML or, in full mode, DDL.",
+		effect:      changesData,
+		params:      []param{sqlParam(), bindParam(), dryRunParam(), expectRowsParam(), dbParam()},
 		run: func(ctx context.Context, c *call) (any, error) {
 			return c.execute(ctx, c.args.text("sql"), c.args.list("params"))
 		},

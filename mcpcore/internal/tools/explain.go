@@ -17,7 +17,7 @@ func explainTool() *tool {
 		name:        "explain",
 		description: "Without running it, show the plan of a read or DML, or the locks, work and failures of DDL or a script.",
 		params: []param{
-			{name: "sql", kind: text, mayBeBlank: true, doc: "Without EXPLAIN in front"},
+			{name: "sql", kind: text, mayBeBlank: true},
 			scriptParam(""), fileParam(""),
 			bindParam(),
 			{name: "analyze", kind: boolean, mayBeBlank: true, doc: "Run a read to measure it"},

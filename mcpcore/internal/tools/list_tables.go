@@ -14,11 +14,11 @@ import (
 func listTablesTool() *tool {
 	return &tool{
 		name:        "list_tables",
-		description: "List tables and views with their comments.",
+		description: "List tables and views.",
 		showsSchema: true,
 		params: []param{
-			{name: "pattern", kind: text, doc: "Part of a name, or a glob such as sales.ord*"},
-			{name: "cursor", kind: text, doc: "nextCursor of the last page"},
+			{name: "pattern", kind: text, doc: "Part of a name, or a glob"},
+			{name: "cursor", kind: text},
 			dbParam(),
 		},
 		run: runListTables,

@@ -42,10 +42,10 @@ const (
 // The arguments that several tools take.
 func dbParam() param { return param{name: "db", kind: text, doc: "Connection name"} }
 
-func sqlParam(doc string) param { return param{name: "sql", kind: text, doc: doc, required: true} }
+func sqlParam() param { return param{name: "sql", kind: text, required: true} }
 
 func bindParam() param {
-	return param{name: "params", kind: list, mayBeBlank: true, doc: "Values for ? placeholders; numbers, booleans and null work too"}
+	return param{name: "params", kind: list, mayBeBlank: true, doc: "Values for ?; numbers and null work too"}
 }
 
 // schema is the plain subset of JSON Schema that every client accepts.

@@ -17,8 +17,8 @@ import (
 func profileTool() *tool {
 	return &tool{
 		name: "profile",
-		description: "Use before filtering unfamiliar data. With table: each column's nulls, range, commonest values " +
-			"and JSON keys. With value: where it is stored, in any case or as a part.",
+		description: "Use before filtering unfamiliar data. table: each column's nulls, range and commonest " +
+			"values. value: where it is stored.",
 		showsSchema: true,
 		params: []param{
 			{name: "table", kind: text},

@@ -14,12 +14,12 @@ import (
 func queryTool(exports bool) *tool {
 	t := &tool{
 		name:        "query",
-		description: "Run one read-only SQL statement. Rows and bytes are capped; a cut sets truncated.",
+		description: "Run one read-only SQL statement. A cut sets truncated.",
 		showsSchema: true,
 		params: []param{
-			sqlParam("SELECT, WITH, SHOW or another read"),
+			sqlParam(),
 			bindParam(),
-			{name: "limit", kind: integer, mayBeBlank: true, doc: "Most rows to return"},
+			{name: "limit", kind: integer, mayBeBlank: true},
 			{name: "format", kind: text, choices: []string{"objects", "table"}, doc: "table names the columns once"},
 			{name: "saveAs", kind: text, doc: "Save the whole result, up to 1 GiB, to this new .csv or .jsonl file",
 				applies: func(offer) bool { return exports }},

@@ -26,7 +26,7 @@ func schemaTool() *tool {
 		description: "Start here: every table on one line, with size, columns, types (? is nullable), keys and -> references.",
 		showsSchema: true,
 		params: []param{
-			{name: "tables", kind: list, mayBeBlank: true, mayBeSingle: true, doc: "Only these names or globs; two or more names add the join path"},
+			{name: "tables", kind: list, mayBeBlank: true, mayBeSingle: true, doc: "Names or globs; two or more add the join path"},
 			{name: "compareTo", kind: text, doc: "List only the differences from this connection",
 				applies: func(o offer) bool { return len(o.session.Configured()) > 1 }},
 			dbParam(),

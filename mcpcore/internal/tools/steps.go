@@ -6,7 +6,7 @@ import (
 
 // stepFields declares an item of the argument steps. Its fields are those of execute, which explains them.
 func stepFields() []param {
-	return []param{sqlParam(""), {name: "params", kind: list, mayBeBlank: true}, {name: "expectRows", kind: integer}}
+	return []param{sqlParam(), {name: "params", kind: list, mayBeBlank: true}, {name: "expectRows", kind: integer}}
 }
 
 // transactionSteps returns the statements of a transaction, in whichever form the caller gave them.

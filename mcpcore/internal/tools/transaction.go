@@ -17,13 +17,12 @@ const (
 
 func transactionTool() *tool {
 	return &tool{
-		name: "transaction",
-		description: "Run several statements in one transaction. A failure rolls back and reports any step that " +
-			"persisted.",
-		effect: changesData,
+		name:        "transaction",
+		description: "Run several statements in one transaction. A failure says what remains.",
+		effect:      changesData,
 		params: []param{
-			{name: "sqls", kind: list, doc: "One statement an item, without BEGIN or COMMIT"},
-			{name: "steps", kind: list, doc: "In place of sqls", fields: stepFields()},
+			{name: "sqls", kind: list, doc: "Without BEGIN or COMMIT"},
+			{name: "steps", kind: list, fields: stepFields()},
 			scriptParam("Or SQL text: a migration, a dump"), fileParam("Or a script in the import folder"),
 			dryRunParam(), dbParam(),
 		},

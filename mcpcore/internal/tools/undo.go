@@ -24,13 +24,12 @@ const (
 
 func undoTool() *tool {
 	return &tool{
-		name: "undo",
-		description: "Take back a write by its undoId, unless its rows have changed since. With no id, list your " +
-			"recent writes.",
-		effect: changesData,
-		undoes: true,
-		params: []param{{name: "id", kind: text}, {name: "dryRun", kind: boolean}, dbParam()},
-		run:    runUndo,
+		name:        "undo",
+		description: "Take back a write by its undoId, unless its rows have changed. With no id, list writes.",
+		effect:      changesData,
+		undoes:      true,
+		params:      []param{{name: "id", kind: text}, {name: "dryRun", kind: boolean}, dbParam()},
+		run:         runUndo,
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 )
 
 func dryRunParam() param {
-	return param{name: "dryRun", kind: boolean, doc: "Roll back, and show the changed rows"}
+	return param{name: "dryRun", kind: boolean, doc: "Roll back; show the changes"}
 }
 
 func expectRowsParam() param {
