@@ -198,8 +198,8 @@ func TestSeveralSubnetsAreTriedAtOnce(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 
-	cfg = start(t, &tdstest.Server{})
-	cfg.Options = option("multisubnetfailover", "True")
-	_, err = connect(t, cfg)
+	served := start(t, &tdstest.Server{})
+	served.Options = option("multisubnetfailover", "True")
+	_, err = connect(t, served)
 	must(t, err)
 }
