@@ -6,13 +6,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	sdkjson "github.com/segmentio/encoding/json"
 
 	"github.com/any-db-mcp/any-db-mcp/mcpcore/delivery"
 )
-
-// shortReply is room for the reply to most calls.
-const shortReply = 512
 
 // A Peer runs the tool calls of one client.
 type Peer struct {
@@ -63,7 +59,7 @@ func (p *Peer) run(ctx context.Context, call *Call, caller Caller) {
 		p.end(call.ID) // first, as the client may use the id again at once
 		response := &jsonrpc.Response{ID: call.ID, Error: err}
 		if err == nil {
-			response.Result, response.Error = sdkjson.Append(make([]byte, 0, shortReply), result, sdkjson.SortMapKeys)
+			response.Result, response.Error = encodeResult(result)
 		}
 		caller.Respond(response)
 		if hasSlot {

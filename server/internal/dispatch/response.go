@@ -1,12 +1,25 @@
 package dispatch
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdkjson "github.com/segmentio/encoding/json"
 )
+
+// scratch keeps the buffers that results are encoded in. Growing one anew showed in the time of 1,000 rows.
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
+
+func encodeResult(result any) (encoded json.RawMessage, err error) {
+	buffer := scratch.Get().(*[]byte)
+	defer scratch.Put(buffer)
+	*buffer, err = sdkjson.Append((*buffer)[:0], result, sdkjson.SortMapKeys)
+	return bytes.Clone(*buffer), err
+}
 
 // AppendResponse copies the result as it is: it has just been encoded, compactly.
 // It leaves room for the line break.
