@@ -19,8 +19,8 @@ type Guard struct {
 	dialect *engine.Dialect
 
 	// main is the whole catalog, once this call has read it.
-	main      *shelf
-	others    map[string]*shelf
+	main      *tableSet
+	others    map[string]*tableSet
 	relations map[*engine.Table]*relation
 
 	// finder, unless nil, reads the pieces that stand in for main. A nil piece is a name that means no table.
@@ -45,7 +45,7 @@ func (p *Policy) Guard(reader catalog.Reader, d *engine.Dialect) *Guard {
 }
 
 func (g *Guard) forget() {
-	g.main, g.others, g.relations = nil, map[string]*shelf{}, map[*engine.Table]*relation{}
+	g.main, g.others, g.relations = nil, map[string]*tableSet{}, map[*engine.Table]*relation{}
 	g.pieces = map[engine.Name]*piece{}
 }
 

@@ -28,7 +28,7 @@ type matchedTable struct {
 }
 
 // update notes what the patterns match in a new catalog.
-func (h *matchHistory) update(p *Policy, s *shelf) {
+func (h *matchHistory) update(p *Policy, s *tableSet) {
 	present := make(map[engine.Name]bool, len(s.Tables))
 	var matched []*matchedTable
 	for i := range s.Tables {
@@ -70,7 +70,7 @@ func (p *Policy) masksIn(table engine.Name) func(column string) bool {
 func (h *matchHistory) restrict(r *relation) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	name := r.shelf.qualified(r.Name)
+	name := r.tableSet.qualified(r.Name)
 	isMasked := func(column string) bool { return r.masked[keyOf(column)] }
 	if m := h.tables[name]; m != nil && len(r.Columns) > 0 {
 		if lost := m.lostColumn(r.Columns, isMasked); lost != "" {

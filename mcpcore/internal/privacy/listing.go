@@ -129,8 +129,8 @@ func (g *Guard) hiddenNames() (hidden []string) {
 		}
 	}
 	for table, r := range g.relations {
-		if r.hidden && g.finder != nil && r.shelf != main {
-			add(r.shelf.namesOf(table))
+		if r.hidden && g.finder != nil && r.tableSet != main {
+			add(r.tableSet.namesOf(table))
 		}
 	}
 	return hidden

@@ -24,8 +24,8 @@ func (g *Guard) readsPieces() bool {
 	return g.finder != nil && g.main == nil && len(g.pieces) < maxPieces
 }
 
-// outline returns a shelf for its search path and its schemas. Its tables may be out of date.
-func (g *Guard) outline(ctx context.Context) (*shelf, error) {
+// outline returns a tableSet for its search path and its schemas. Its tables may be out of date.
+func (g *Guard) outline(ctx context.Context) (*tableSet, error) {
 	if !g.readsPieces() {
 		return g.listed(ctx)
 	}
@@ -37,7 +37,7 @@ func (g *Guard) outline(ctx context.Context) (*shelf, error) {
 }
 
 // survey shows the history the names and columns of all tables.
-func (g *Guard) survey(ctx context.Context) (*shelf, error) {
+func (g *Guard) survey(ctx context.Context) (*tableSet, error) {
 	started := time.Now()
 	snapshot, err := g.reader.Inspect(ctx, engine.Scope{ColumnsOnly: true})
 	if err != nil {
@@ -47,7 +47,7 @@ func (g *Guard) survey(ctx context.Context) (*shelf, error) {
 		return g.listed(ctx)
 	}
 	g.surveyed = true
-	return g.policy.shelve(snapshot, started), nil
+	return g.policy.keepLatest(snapshot, started), nil
 }
 
 // piece returns the table of a qualified name, or nil.
@@ -60,7 +60,7 @@ func (g *Guard) piece(ctx context.Context, name engine.Name) (*relation, error) 
 		}
 		if found != nil {
 			own := found.Tables[0].Name
-			s = &piece{shelf: newShelf(catalog.NewSnapshot(found))}
+			s = &piece{tableSet: newTableSet(catalog.NewSnapshot(found))}
 			s.table = s.Table(own)
 		}
 		g.pieces[name] = s
@@ -73,12 +73,12 @@ func (g *Guard) piece(ctx context.Context, name engine.Name) (*relation, error) 
 			return nil, err
 		}
 	}
-	return g.relation(ctx, s.shelf, s.table)
+	return g.relation(ctx, s.tableSet, s.table)
 }
 
-// A piece is a table on a shelf with those whose values its foreign keys make it repeat.
+// A piece is a table in a tableSet with those whose values its foreign keys make it repeat.
 type piece struct {
-	*shelf
+	*tableSet
 	table *engine.Table
 }
 
@@ -141,8 +141,8 @@ func sharesName(some, others []string) bool {
 	})
 }
 
-// misses reports whether the shelf should have a table, but lacks it or has it with other columns.
-func (s *shelf) misses(table *engine.Table) bool {
+// misses reports whether the tableSet should have a table, but lacks it or has it with other columns.
+func (s *tableSet) misses(table *engine.Table) bool {
 	known := s.Table(table.Name)
 	if known == nil {
 		return len(s.SearchPath) == 0 || slices.Contains(s.SearchPath, s.qualified(table.Name).Schema)

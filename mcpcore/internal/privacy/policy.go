@@ -29,7 +29,7 @@ type pattern struct {
 type Policy struct {
 	masks, matchable, hidden []pattern
 	database                 string
-	latest                   atomic.Pointer[shelf]
+	latest                   atomic.Pointer[tableSet]
 	matches                  matchHistory
 	// visible keeps the catalog without its hidden tables.
 	visible *catalog.Cache

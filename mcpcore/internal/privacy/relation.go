@@ -14,8 +14,8 @@ import (
 // A relation is a table or a view, with what may be seen of it.
 type relation struct {
 	*engine.Table
-	shelf  *shelf
-	hidden bool
+	tableSet *tableSet
+	hidden   bool
 	// sealed, unless empty, completes a sentence that says why none of it may be read.
 	sealed string
 	// masked holds its masked columns, and any other names that lead to their values.
@@ -51,12 +51,12 @@ func (r *relation) forBinding() *engine.Table {
 	return &table
 }
 
-// A shelf is a part of the catalog, with its tables under every name that reaches their rows. It never changes.
-type shelf struct {
+// A tableSet is a part of the catalog, with its tables under every name that reaches their rows. It never changes.
+type tableSet struct {
 	*catalog.Snapshot
 	entries map[string][]entry
 	schemas map[string]bool
-	// expires is when a shelf of all tables is no longer good enough as a survey.
+	// expires is when a tableSet of all tables is no longer good enough as a survey.
 	expires time.Time
 }
 
@@ -68,8 +68,8 @@ type entry struct {
 	part  bool
 }
 
-func newShelf(snapshot *catalog.Snapshot) *shelf {
-	s := &shelf{Snapshot: snapshot, entries: make(map[string][]entry, len(snapshot.Tables)), schemas: map[string]bool{}}
+func newTableSet(snapshot *catalog.Snapshot) *tableSet {
+	s := &tableSet{Snapshot: snapshot, entries: make(map[string][]entry, len(snapshot.Tables)), schemas: map[string]bool{}}
 	for i := range s.Tables {
 		table := &s.Tables[i]
 		s.schemas[s.qualified(table.Name).Schema] = true
@@ -81,14 +81,14 @@ func newShelf(snapshot *catalog.Snapshot) *shelf {
 	return s
 }
 
-func (s *shelf) qualified(name engine.Name) engine.Name {
+func (s *tableSet) qualified(name engine.Name) engine.Name {
 	if name.Schema == "" && len(s.SearchPath) > 0 {
 		name.Schema = s.SearchPath[0]
 	}
 	return name
 }
 
-func (s *shelf) namesOf(table *engine.Table) []engine.Name {
+func (s *tableSet) namesOf(table *engine.Table) []engine.Name {
 	names := []engine.Name{s.qualified(table.Name)}
 	for _, part := range table.Parts {
 		names = append(names, s.qualified(part))
@@ -97,7 +97,7 @@ func (s *shelf) namesOf(table *engine.Table) []engine.Name {
 }
 
 // find returns the entries that a qualified name may mean: those that it spells exactly, if there are any.
-func (s *shelf) find(name engine.Name) []entry {
+func (s *tableSet) find(name engine.Name) []entry {
 	var exact, near []entry
 	for _, e := range s.entries[keyOf(name.Name)] {
 		if e.name == name {
@@ -113,7 +113,7 @@ func (s *shelf) find(name engine.Name) []entry {
 }
 
 // relationOf returns what entries of one name stand for, or nil if there are none.
-func (g *Guard) relationOf(ctx context.Context, s *shelf, entries []entry) (*relation, error) {
+func (g *Guard) relationOf(ctx context.Context, s *tableSet, entries []entry) (*relation, error) {
 	if listed := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.part }); len(listed) > 0 {
 		entries = listed
 	}
@@ -155,12 +155,12 @@ func strictest(a, b *relation) *relation {
 	return &both
 }
 
-func (g *Guard) relation(ctx context.Context, s *shelf, table *engine.Table) (*relation, error) {
+func (g *Guard) relation(ctx context.Context, s *tableSet, table *engine.Table) (*relation, error) {
 	if r := g.relations[table]; r != nil {
 		return r, nil
 	}
 	// Whatever depends on itself meets this entry while it is still sealed.
-	r := &relation{Table: table, shelf: s, masked: keys{}, matchable: keys{}, sealed: "is defined in terms of itself"}
+	r := &relation{Table: table, tableSet: s, masked: keys{}, matchable: keys{}, sealed: "is defined in terms of itself"}
 	g.relations[table] = r
 	r.hidden = slices.ContainsFunc(s.namesOf(table), g.policy.Hides)
 	for _, column := range table.Columns {
@@ -196,13 +196,13 @@ func (g *Guard) relation(ctx context.Context, s *shelf, table *engine.Table) (*r
 }
 
 // masks reports whether a pattern names a column, or one whose values a foreign key makes it repeat.
-func (g *Guard) masks(s *shelf, name engine.Name, column string, seen map[string]bool) bool {
+func (g *Guard) masks(s *tableSet, name engine.Name, column string, seen map[string]bool) bool {
 	return s.anyName(name, column, g.policy.Masks) ||
 		s.anyReferred(name, column, seen, func(table engine.Name, column string) bool { return g.masks(s, table, column, seen) })
 }
 
 // allowsMatches reports whether a pattern makes a masked column matchable, or the one for whose sake it is masked.
-func (g *Guard) allowsMatches(s *shelf, name engine.Name, column string, seen map[string]bool) bool {
+func (g *Guard) allowsMatches(s *tableSet, name engine.Name, column string, seen map[string]bool) bool {
 	if s.anyName(name, column, g.policy.Masks) {
 		return s.anyName(name, column, g.policy.allowsMatches)
 	}
@@ -212,7 +212,7 @@ func (g *Guard) allowsMatches(s *shelf, name engine.Name, column string, seen ma
 }
 
 // anyName reports whether a column fits under any name of its table.
-func (s *shelf) anyName(name engine.Name, column string, fits func(table engine.Name, column string) bool) bool {
+func (s *tableSet) anyName(name engine.Name, column string, fits func(table engine.Name, column string) bool) bool {
 	names := []engine.Name{s.qualified(name)}
 	if table := s.Table(name); table != nil {
 		names = s.namesOf(table)
@@ -221,7 +221,7 @@ func (s *shelf) anyName(name engine.Name, column string, fits func(table engine.
 }
 
 // anyReferred reports whether any column fits that a foreign key makes this one repeat, and that has not been seen.
-func (s *shelf) anyReferred(name engine.Name, column string, seen map[string]bool, fits func(engine.Name, string) bool) bool {
+func (s *tableSet) anyReferred(name engine.Name, column string, seen map[string]bool, fits func(engine.Name, string) bool) bool {
 	for _, key := range s.KeysFrom(name) {
 		i := slices.IndexFunc(key.FromColumns, func(from string) bool { return strings.EqualFold(from, column) })
 		if i < 0 || i >= len(key.ToColumns) {
@@ -265,11 +265,11 @@ func (g *Guard) traceChildren(ctx context.Context, r *relation) (sealed string, 
 
 // traceVirtual gives a virtual table the restrictions of the tables whose text it shows.
 func (g *Guard) traceVirtual(ctx context.Context, r *relation) (sealed string, err error) {
-	for _, e := range r.shelf.find(r.shelf.qualified(r.Name)) {
+	for _, e := range r.tableSet.find(r.tableSet.qualified(r.Name)) {
 		if !e.part {
 			continue
 		}
-		owner, err := g.relation(ctx, r.shelf, e.table)
+		owner, err := g.relation(ctx, r.tableSet, e.table)
 		if err != nil {
 			return "", err
 		}

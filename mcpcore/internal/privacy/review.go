@@ -75,7 +75,7 @@ func (g *Guard) Review(ctx context.Context) (warnings []string, err error) {
 	return warnings, nil
 }
 
-func (s *shelf) anyTable(fits func(*engine.Table, engine.Name) bool) bool {
+func (s *tableSet) anyTable(fits func(*engine.Table, engine.Name) bool) bool {
 	for _, entries := range s.entries {
 		if slices.ContainsFunc(entries, func(e entry) bool { return fits(e.table, e.name) }) {
 			return true

@@ -111,8 +111,8 @@ func (g *Guard) knownNames(message string, hidden []string) string {
 		for _, check := range r.Checks {
 			add(&constraints, check.Name)
 		}
-		for _, key := range slices.Concat(r.shelf.KeysFrom(r.Name), r.shelf.KeysTo(r.Name)) {
-			if !g.policy.Hides(r.shelf.qualified(key.From)) && !slices.Contains(hidden, key.From.Name) {
+		for _, key := range slices.Concat(r.tableSet.KeysFrom(r.Name), r.tableSet.KeysTo(r.Name)) {
+			if !g.policy.Hides(r.tableSet.qualified(key.From)) && !slices.Contains(hidden, key.From.Name) {
 				add(&constraints, key.Name)
 			}
 		}

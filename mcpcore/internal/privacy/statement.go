@@ -125,8 +125,8 @@ func (b *binder) lookup(ctx context.Context, node *sqltree.Table) (*engine.Table
 		return nil, nil
 	case r.hidden:
 		return nil, errHidden()
-	case among(b.dialect.Privacy.SystemSchemas, keyOf(r.shelf.qualified(r.Name).Schema)):
-		b.object(b.checkSystem(r.shelf.qualified(r.Name)))
+	case among(b.dialect.Privacy.SystemSchemas, keyOf(r.tableSet.qualified(r.Name).Schema)):
+		b.object(b.checkSystem(r.tableSet.qualified(r.Name)))
 		return nil, nil
 	case r.sealed != "":
 		b.object(errSealed(name, r))

@@ -11,7 +11,7 @@ import (
 )
 
 // listed returns the tables that listings would show if none were hidden.
-func (g *Guard) listed(ctx context.Context) (*shelf, error) {
+func (g *Guard) listed(ctx context.Context) (*tableSet, error) {
 	if g.main != nil {
 		return g.main, nil
 	}
@@ -20,17 +20,17 @@ func (g *Guard) listed(ctx context.Context) (*shelf, error) {
 	if err != nil {
 		return nil, err
 	}
-	g.main = g.policy.shelve(snapshot, started)
+	g.main = g.policy.keepLatest(snapshot, started)
 	return g.main, nil
 }
 
-// shelve makes a catalog of all tables, whose reading began at started, the latest.
-func (p *Policy) shelve(snapshot *catalog.Snapshot, started time.Time) *shelf {
+// keepLatest makes a catalog of all tables, whose reading began at started, the latest.
+func (p *Policy) keepLatest(snapshot *catalog.Snapshot, started time.Time) *tableSet {
 	s := p.latest.Load()
 	if s != nil && s.Snapshot == snapshot {
 		return s
 	}
-	s = newShelf(snapshot)
+	s = newTableSet(snapshot)
 	s.expires = time.Now().Add(surveyRest * time.Since(started))
 	p.matches.update(p, s)
 	p.latest.Store(s)
@@ -61,7 +61,7 @@ func (g *Guard) lookup(ctx context.Context, name engine.Name) (*relation, error)
 			if err != nil {
 				return nil, err
 			}
-			s = newShelf(snapshot)
+			s = newTableSet(snapshot)
 			g.others[name.Schema] = s
 		}
 	}
@@ -85,7 +85,7 @@ func (g *Guard) find(ctx context.Context, name engine.Name, home string) (*relat
 
 // search returns the first table of an unqualified name, with the restrictions of any later one,
 // so that nothing depends on the order in which the server really tries the schemas.
-func (g *Guard) search(ctx context.Context, main *shelf, name string, path []string) (found *relation, err error) {
+func (g *Guard) search(ctx context.Context, main *tableSet, name string, path []string) (found *relation, err error) {
 	for _, schema := range path {
 		if !main.schemas[schema] && (found != nil || among(g.dialect.Privacy.SystemSchemas, keyOf(schema))) {
 			continue

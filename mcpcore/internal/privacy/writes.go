@@ -24,7 +24,7 @@ func (g *Guard) checkWrite(ctx context.Context, w *rewriter, req Request) error 
 			return nil, err
 		}
 		relations[r.Table] = r
-		return &route.Table{Table: r.Table, Referrers: r.shelf.KeysTo(r.Name)}, nil
+		return &route.Table{Table: r.Table, Referrers: r.tableSet.KeysTo(r.Name)}, nil
 	}}
 	walker.Routines, _ = g.reader.Inspector.(engine.RoutineReader)
 	routes, err := walker.Statement(ctx, w.Tree)
@@ -129,7 +129,7 @@ func (g *Guard) checkPlanOf(ctx context.Context, r *relation) error {
 			return errPlanShowsHidden()
 		}
 	}
-	for _, key := range r.shelf.KeysFrom(r.Name) {
+	for _, key := range r.tableSet.KeysFrom(r.Name) {
 		hidden, err := g.hides(ctx, key.To)
 		if err != nil {
 			return err

@@ -42,9 +42,9 @@ func (r *Record) Obstacle(tables Tables, syntax *engine.CopySyntax) *Obstacle {
 
 func (r *Record) tangled(tables []*Table, syntax *engine.CopySyntax) bool {
 	sorter := newSorter(tables, syntax)
-	circular := func(l link) bool { return sorter.depths[l.parent] >= sorter.depths[l.child] }
+	circular := func(l reference) bool { return sorter.depths[l.parent] >= sorter.depths[l.child] }
 	updates := func(counts engine.Changes) bool { return counts.Updated > 1 }
-	if !slices.ContainsFunc(sorter.links, circular) && !slices.ContainsFunc(r.Counts(), updates) {
+	if !slices.ContainsFunc(sorter.references, circular) && !slices.ContainsFunc(r.Counts(), updates) {
 		return false
 	}
 	return slices.ContainsFunc(r.Inverse().Steps, func(step []Change) bool {

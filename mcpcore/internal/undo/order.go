@@ -22,8 +22,8 @@ func (m *move) precedes(other *move) {
 	other.waits++
 }
 
-// A link is a foreign key between two tables of a record.
-type link struct {
+// A reference is a foreign key between two tables of a record.
+type reference struct {
 	child, parent int
 	from, to      []int
 	carries       bool
@@ -31,9 +31,9 @@ type link struct {
 
 // A sorter puts the changes of one statement in an order that the keys allow.
 type sorter struct {
-	tables []*Table
-	syntax *engine.CopySyntax
-	links  []link
+	tables     []*Table
+	syntax     *engine.CopySyntax
+	references []reference
 	// depths has the place of each table in an order that puts parents before their children, where there is one.
 	depths []int
 }
@@ -46,12 +46,12 @@ func newSorter(tables []*Table, syntax *engine.CopySyntax) *sorter {
 			if parent < 0 {
 				continue
 			}
-			l := link{
+			l := reference{
 				child, parent, table.Places(key.FromColumns), tables[parent].Places(key.ToColumns),
 				key.OnUpdate == "CASCADE",
 			}
 			if l.from != nil && l.to != nil {
-				s.links = append(s.links, l)
+				s.references = append(s.references, l)
 			}
 		}
 	}
@@ -62,7 +62,7 @@ func newSorter(tables []*Table, syntax *engine.CopySyntax) *sorter {
 			return
 		}
 		seen[table] = true
-		for _, l := range s.links {
+		for _, l := range s.references {
 			if l.child == table {
 				visit(l.parent)
 			}
@@ -114,7 +114,7 @@ func (s *sorter) sort(changes []Change) (batches []*batch, tangled bool) {
 // detach returns a change whose row has NULL, where it may, in place of each reference that changes.
 func (s *sorter) detach(change Change) Change {
 	loose, null := change, Pack(engine.Value{})
-	for _, l := range s.links {
+	for _, l := range s.references {
 		if l.child != change.Table || change.Before.Reference(l.from) == change.After.Reference(l.from) {
 			continue
 		}
@@ -141,7 +141,7 @@ func (s *sorter) plan(changes []Change) []move {
 		moves[i] = move{table: change.Table, from: change.Before, at: change.Before, to: change.After}
 		byTable[change.Table] = append(byTable[change.Table], &moves[i])
 	}
-	for _, l := range s.links {
+	for _, l := range s.references {
 		if len(byTable[l.child]) > 0 {
 			s.follow(l, byTable[l.parent], byTable[l.child])
 		}
@@ -158,7 +158,7 @@ func (s *sorter) plan(changes []Change) []move {
 }
 
 // follow makes a child wait for the parent that it will refer to, and a parent for the children that must let go of it.
-func (s *sorter) follow(l link, parents, children []*move) {
+func (s *sorter) follow(l reference, parents, children []*move) {
 	var arriving, leaving Index[*move]
 	for _, parent := range parents {
 		from, to := parent.from.Reference(l.to), parent.to.Reference(l.to)
