@@ -79,7 +79,7 @@ func (c *converter) isNull(kind engine.ValueKind, text []byte) bool {
 
 func (c *converter) misfit(text []byte) *flaw {
 	found := flawf("does not suit the type %s", c.column.Type)
-	if datum.IsDated(c.Class) && shortYearDate.Match(text) {
+	if datum.IsDated(c.Class) && shortYearDate().Match(text) {
 		return flawf("has a year of two digits, which leaves its century open").withHint("Write years with four digits.")
 	}
 	return found
