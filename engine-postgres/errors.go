@@ -36,7 +36,8 @@ func (c *conn) failure(ctx context.Context, err error) error {
 func lostConnection(err error) *engine.Error {
 	failure := &engine.Error{Code: engine.CodeConnectionFailed, Message: "the connection was lost: " + err.Error(), Err: err}
 	if farewell, ok := errors.AsType[*pgconn.PgError](err); ok {
-		failure.Message, failure.SQLState, failure.Detail, failure.Hint = farewell.Message, farewell.Code, farewell.Detail, farewell.Hint
+		failure.Message, failure.SQLState = farewell.Message, farewell.Code
+		failure.Detail, failure.Hint = farewell.Detail, farewell.Hint
 	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		failure.Message = "the server closed the connection"
 	}
@@ -54,7 +55,8 @@ func serverError(e *pgconn.PgError) *engine.Error {
 	switch e.Code {
 	case "25006":
 		failure.Code = engine.CodeRefused
-		failure.Hint = cmp.Or(e.Hint, "The transaction is read-only. A change needs the execute tool, a mode that allows it, and a server that is not a standby.")
+		failure.Hint = cmp.Or(e.Hint, "The transaction is read-only. "+
+			"A change needs the execute tool, a mode that allows it, and a server that is not a standby.")
 	case "57014":
 		failure.Code = cancellationCode(e)
 	case "55P03":
@@ -67,10 +69,12 @@ func serverError(e *pgconn.PgError) *engine.Error {
 			failure.Cause, failure.Subject = engine.CauseUnknownTable, quoted(e.Message)
 		}
 	case "2D000":
-		failure.Hint = cmp.Or(e.Hint, "Code that commits must run outside a transaction: by itself, or in a script after -- +goose NO TRANSACTION.")
+		failure.Hint = cmp.Or(e.Hint, "Code that commits must run outside a transaction: "+
+			"by itself, or in a script after -- +goose NO TRANSACTION.")
 	case "55006":
 		if strings.Contains(e.Message, "pending trigger events") {
-			failure.Hint = "Earlier statements left deferred checks. Put SET CONSTRAINTS ALL IMMEDIATE, or in a script COMMIT, before this one."
+			failure.Hint = "Earlier statements left deferred checks. " +
+				"Put SET CONSTRAINTS ALL IMMEDIATE, or in a script COMMIT, before this one."
 		}
 	case "42501":
 		failure.Cause = engine.CauseDenied

@@ -60,7 +60,8 @@ func testSources(t *testing.T, h Harness) {
 			masked++
 		}
 	}
-	t.Logf("%d of %d queries over %d tables and views were valid, and %d showed the mask", valid, sourcesQueries, len(g.tables), masked)
+	t.Logf("%d of %d queries over %d tables and views were valid, and %d showed the mask",
+		valid, sourcesQueries, len(g.tables), masked)
 	if valid < sourcesQueries/4 || masked < sourcesQueries/40 {
 		t.Error("too few to show anything")
 	}
@@ -140,15 +141,18 @@ func (c sourceCheck) origins(t *testing.T, query string, rows [][]string) {
 		delete(seen, "NULL")
 		for value := range seen {
 			// A column of a view stands for itself where its place in the view's query is not certain.
-			if !named[value] && !slices.ContainsFunc(origins, func(o resolve.Origin) bool { return o.Table.Kind == engine.View }) {
+			if !named[value] && !slices.ContainsFunc(origins, isView) {
 				exact = true
 			}
 		}
 		if exact && !maps.Equal(named, seen) {
-			t.Errorf("%s\n has column %d from %v, not %v", query, i+1, slices.Sorted(maps.Keys(seen)), slices.Sorted(maps.Keys(named)))
+			t.Errorf("%s\n has column %d from %v, not %v",
+				query, i+1, slices.Sorted(maps.Keys(seen)), slices.Sorted(maps.Keys(named)))
 		}
 	}
 }
+
+func isView(origin resolve.Origin) bool { return origin.Table.Kind == engine.View }
 
 // joinsOnNames reports whether a query, or a view that it reads, has USING or NATURAL.
 func (c sourceCheck) joinsOnNames(t *testing.T, bound *resolve.Result) bool {
@@ -189,7 +193,8 @@ func (c sourceCheck) underMask(t *testing.T, query string, rows [][]string) bool
 		return false
 	}
 	text := joinRows(masked)
-	if strings.Contains(text, maskedSource) || strings.Contains(joinRows(rows), maskedSource) && !strings.Contains(text, privacy.Mask) {
+	heldValue := strings.Contains(joinRows(rows), maskedSource)
+	if strings.Contains(text, maskedSource) || heldValue && !strings.Contains(text, privacy.Mask) {
 		t.Errorf("%s\n gives %s under the mask", query, text)
 	}
 	return strings.Contains(text, privacy.Mask)

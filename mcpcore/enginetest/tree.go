@@ -14,13 +14,18 @@ import (
 
 // treeSeeds lead the fuzzer to the parts of the parser that the gate's cases leave out.
 var treeSeeds = []string{
-	"WITH RECURSIVE c (a) AS (SELECT id FROM people UNION ALL SELECT a FROM c) SELECT DISTINCT p.* FROM c, people p GROUP BY p.id ORDER BY 1",
-	"SELECT CASE WHEN l.id IN (1) THEN CAST(name AS int) END, (SELECT email FROM people) FROM (leads l NATURAL JOIN leads m) j (a) LIMIT 1",
-	"SELECT count(*) OVER (ORDER BY id), x.* FROM people p LEFT JOIN leads USING (id), LATERAL (TABLE people) x, f(p.id) g (a int)",
-	"INSERT INTO people AS p (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET (name, id) = ('a', 1) WHERE p.id > 1 RETURNING *, email e",
+	"WITH RECURSIVE c (a) AS (SELECT id FROM people UNION ALL SELECT a FROM c) " +
+		"SELECT DISTINCT p.* FROM c, people p GROUP BY p.id ORDER BY 1",
+	"SELECT CASE WHEN l.id IN (1) THEN CAST(name AS int) END, (SELECT email FROM people) " +
+		"FROM (leads l NATURAL JOIN leads m) j (a) LIMIT 1",
+	"SELECT count(*) OVER (ORDER BY id), x.* FROM people p LEFT JOIN leads USING (id), " +
+		"LATERAL (TABLE people) x, f(p.id) g (a int)",
+	"INSERT INTO people AS p (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET (name, id) = ('a', 1) " +
+		"WHERE p.id > 1 RETURNING *, email e",
 	"MERGE INTO people p USING leads l ON l.id = p.id WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (id) VALUES (l.id)",
 	"CREATE TABLE t (a int DEFAULT 1 NOT NULL REFERENCES u (b), CONSTRAINT c CHECK (a > 0), UNIQUE (a)) AS SELECT 1",
-	"ALTER TABLE t ADD a int, DROP key, ALTER b TYPE int USING 0, MODIFY (c int), RENAME d TO e, ADD FOREIGN KEY (a) REFERENCES u",
+	"ALTER TABLE t ADD a int, DROP key, ALTER b TYPE int USING 0, MODIFY (c int), " +
+		"RENAME d TO e, ADD FOREIGN KEY (a) REFERENCES u",
 	"CREATE UNIQUE INDEX i ON t USING btree (a DESC) WHERE a > 0",
 }
 
@@ -45,7 +50,9 @@ func checkShuffled(t *testing.T, d *engine.Dialect, statements []string) {
 		for range 1 + random.IntN(3) {
 			other, at := texts[random.IntN(len(texts))], random.IntN(len(words)+1)
 			from := random.IntN(len(other))
-			words = slices.Replace(words, at, min(at+random.IntN(3), len(words)), other[from:min(from+random.IntN(4), len(other))]...)
+			end := min(at+random.IntN(3), len(words))
+			piece := other[from:min(from+random.IntN(4), len(other))]
+			words = slices.Replace(words, at, end, piece...)
 		}
 		sql := strings.Join(words, " ")
 		checkTree(t, d, sql)
